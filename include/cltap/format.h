@@ -1,0 +1,350 @@
+/* The trace file of one process image. docs/formats.md describes it for other readers.
+ *
+ * A file is a header, then chunks; a chunk is a chunk header, then records. All is little-endian
+ * and 8-byte aligned. Host times are CLOCK_MONOTONIC nanoseconds. Id 0 means none or unknown.
+ * Objects, events and sites are numbered apart, each densely from 1.
+ */
+#ifndef CLTAP_FORMAT_H
+#define CLTAP_FORMAT_H
+
+#include <stdint.h>
+
+#define CLTAP_MAGIC "CLTAPTRC"
+#define CLTAP_FILE_SUFFIX ".cltrace"
+
+enum {
+    CLTAP_FORMAT_VERSION = 1,
+    CLTAP_OLDEST_FORMAT_VERSION = 1,
+    /* The header's size, and the unit of every chunk's offset and size. */
+    CLTAP_BLOCK_SIZE = 4096,
+    CLTAP_CHUNK_MAGIC = 0x4b4e4843,
+    CLTAP_MAX_RECORD_SIZE = 8192,
+    CLTAP_MAX_WAITS = 1024,
+    CLTAP_MAX_FRAMES = 16,
+    CLTAP_MAX_BUILD_ID = 32,
+};
+
+enum cltap_option {
+    CLTAP_OPTION_HOST_TIMING = 1 << 0,
+    CLTAP_OPTION_STACKS = 1 << 1,
+    CLTAP_OPTION_HASH = 1 << 2,
+    CLTAP_OPTION_REDACTED = 1 << 3,
+};
+
+enum cltap_ending {
+    CLTAP_ENDING_NONE, /* still running, killed or crashed */
+    CLTAP_ENDING_EXIT,
+    CLTAP_ENDING_QUICK_EXIT, /* _exit and its kin */
+    CLTAP_ENDING_EXEC,
+};
+
+enum cltap_loss {
+    CLTAP_LOSS_SIZE_CAP = 1 << 0,
+    CLTAP_LOSS_DISK_FULL = 1 << 1,
+    CLTAP_LOSS_FILE_LIMIT = 1 << 2, /* ulimit -f */
+    CLTAP_LOSS_MEMORY = 1 << 3,
+    CLTAP_LOSS_FILE_ERROR = 1 << 4,
+};
+
+struct cltap_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t options; /* enum cltap_option */
+    uint32_t pid;
+    uint32_t parent_pid;
+    int32_t rank;           /* in an MPI or Slurm job, else -1 */
+    uint32_t ending;        /* enum cltap_ending */
+    uint64_t start_ns;      /* the first OpenCL call */
+    uint64_t start_unix_ns; /* the same moment on CLOCK_REALTIME */
+    uint64_t end_ns;        /* 0 until `ending` is set */
+    uint64_t start_ticks;   /* field 22 of /proc/PID/stat: tells this process from a reused pid */
+    uint8_t boot_id[16];    /* processes that share it share a clock */
+    uint64_t dropped_records;
+    uint64_t used_bytes; /* where the last finished chunk ends: a shorter file was cut off */
+    uint32_t losses;     /* enum cltap_loss */
+    uint32_t reserved;
+};
+
+struct cltap_chunk {
+    uint32_t magic;
+    uint32_t size; /* with this header */
+};
+
+enum cltap_record_kind {
+    CLTAP_RECORD_THREAD = 1,
+    CLTAP_RECORD_TEXT,
+    CLTAP_RECORD_MODULE,
+    CLTAP_RECORD_SITE,
+    CLTAP_RECORD_DEVICE,
+    CLTAP_RECORD_QUEUE,
+    CLTAP_RECORD_MEMORY,
+    CLTAP_RECORD_KERNEL,
+    CLTAP_RECORD_STAMPS,
+    CLTAP_RECORD_WIDE_STAMPS,
+    CLTAP_RECORD_HASH,
+    /* From here on, each begins with a struct cltap_call. */
+    CLTAP_RECORD_CALL = 32,
+    CLTAP_RECORD_OBJECT_CALL,
+    CLTAP_RECORD_ARGUMENT,
+    CLTAP_RECORD_WAIT,
+    CLTAP_RECORD_POLL,
+    /* From here on, each begins with a struct cltap_command. */
+    CLTAP_RECORD_COMMAND = 64,
+    CLTAP_RECORD_TRANSFER,
+    CLTAP_RECORD_LAUNCH,
+};
+
+/* Stored last, in one write. A size of 0 ends the chunk; an unknown kind is skipped. */
+struct cltap_record {
+    uint16_t size; /* of the whole record, a multiple of 8 */
+    uint8_t kind;
+    uint8_t detail; /* as each kind says */
+};
+
+/* Opens every chunk, and marks where another thread takes one over. */
+struct cltap_thread {
+    struct cltap_record record;
+    uint32_t id;
+    uint32_t tid;
+    uint32_t reserved;
+};
+
+enum cltap_text_field {
+    /* Of the process: subject 0. */
+    CLTAP_TEXT_COMMAND_LINE = 1, /* arguments joined by spaces */
+    CLTAP_TEXT_EXECUTABLE,
+    CLTAP_TEXT_HOST,
+    CLTAP_TEXT_SYSTEM,   /* kernel, machine and libc */
+    CLTAP_TEXT_LOADER,   /* the path of the OpenCL loader */
+    CLTAP_TEXT_VARIABLE, /* NAME=value, OpenCL-related only; repeats */
+    CLTAP_TEXT_LIBRARY_VERSION,
+    /* Of an object. */
+    CLTAP_TEXT_MODULE_PATH = 16,
+    CLTAP_TEXT_KERNEL_NAME,
+    CLTAP_TEXT_BUILD_OPTIONS,
+    CLTAP_TEXT_DEVICE_NAME,
+    CLTAP_TEXT_DEVICE_VENDOR,
+    CLTAP_TEXT_DEVICE_VERSION,
+    CLTAP_TEXT_DRIVER_VERSION,
+    CLTAP_TEXT_PLATFORM_NAME,
+};
+
+/* Every string of a trace is in one of these. `detail` is the enum cltap_text_field. */
+struct cltap_text {
+    struct cltap_record record;
+    uint32_t subject;
+    char text[]; /* ends with NUL */
+};
+
+/* `detail` is the length of the build id. */
+struct cltap_module {
+    struct cltap_record record;
+    uint32_t id;
+    uint8_t build_id[CLTAP_MAX_BUILD_ID];
+};
+
+struct cltap_frame {
+    uint32_t module;
+    uint32_t reserved;
+    uint64_t address; /* a return address, less the module's load bias */
+};
+
+/* `detail` is the number of frames, innermost first. */
+struct cltap_site {
+    struct cltap_record record;
+    uint32_t id;
+    struct cltap_frame frames[];
+};
+
+enum cltap_device_flag { CLTAP_DEVICE_SHARES_HOST_MEMORY = 1 << 0 };
+
+/* `detail` holds enum cltap_device_flag. */
+struct cltap_device {
+    struct cltap_record record;
+    uint32_t id;
+    uint64_t type; /* cl_device_type */
+    uint64_t memory_bytes;
+    uint32_t compute_units;
+    uint32_t timer_resolution_ns;
+    uint32_t pcie_megatransfers; /* per lane and second, at the link's best; 0 if unknown */
+    uint32_t pcie_lanes;
+};
+
+enum cltap_queue_flag { CLTAP_QUEUE_PROFILING_FORCED = 1 << 0 };
+
+/* `detail` holds enum cltap_queue_flag. */
+struct cltap_queue {
+    struct cltap_record record;
+    uint32_t id;
+    uint32_t device;
+    uint32_t context;
+    uint64_t properties; /* as the program asked */
+};
+
+enum cltap_memory_kind {
+    CLTAP_MEMORY_BUFFER,
+    CLTAP_MEMORY_SUB_BUFFER,
+    CLTAP_MEMORY_IMAGE,
+    CLTAP_MEMORY_PIPE,
+    CLTAP_MEMORY_SVM,
+    CLTAP_MEMORY_USM_HOST,
+    CLTAP_MEMORY_USM_DEVICE,
+    CLTAP_MEMORY_USM_SHARED,
+};
+
+/* `detail` is the enum cltap_memory_kind. */
+struct cltap_memory {
+    struct cltap_record record;
+    uint32_t id;
+    uint32_t device; /* the first of its context */
+    uint32_t parent; /* of a sub-buffer, or of an image made from a buffer */
+    uint64_t flags;  /* cl_mem_flags */
+    uint64_t bytes;
+    uint64_t origin;       /* within the parent */
+    uint32_t host_address; /* the low half of host_ptr */
+    uint32_t reserved;
+};
+
+struct cltap_kernel {
+    struct cltap_record record;
+    uint32_t id;
+    uint32_t program;
+    uint32_t cloned_from;
+};
+
+enum cltap_stamps_status {
+    CLTAP_STAMPS_READ,
+    CLTAP_STAMPS_UNAVAILABLE, /* it completed, but the driver refused a stamp */
+    CLTAP_STAMPS_FAILED,      /* it ended in an error, which `queued` holds, negated */
+};
+
+/* The driver's raw stamps for a command, in any thread's chunk. `detail` is the status. */
+struct cltap_stamps {
+    struct cltap_record record;
+    uint32_t event;
+    uint64_t queued;
+    uint32_t submit_after; /* each less `queued` */
+    uint32_t start_after;
+    uint32_t end_after;
+    uint32_t reserved;
+};
+
+/* For stamps whose differences do not fit the short form. */
+struct cltap_wide_stamps {
+    struct cltap_record record;
+    uint32_t event;
+    uint64_t queued, submit, start, end;
+};
+
+/* XXH3 of a transfer's host bytes; for a rectangle or image, seeded with its region. */
+struct cltap_hash {
+    struct cltap_record record;
+    uint32_t event;
+    uint64_t hash;
+};
+
+/* Published before the driver is called and completed after. A call made from a callback may lie
+ * inside another call of the same thread.
+ */
+struct cltap_call {
+    struct cltap_record record;
+    uint32_t site;
+    uint64_t start_ns;
+    uint64_t end_ns; /* 0 until the call returns; stored last */
+    uint32_t own_ns; /* cltap's collecting and hashing since this thread's previous call */
+    int16_t result;
+    uint16_t function; /* the id in functions.def */
+};
+
+enum cltap_object_call_flag { CLTAP_OBJECT_DESTROYED = 1 << 0 };
+
+/* A call that creates, releases, builds, flushes or finishes an object. For user events `object`
+ * is an event id, and `value` the status set. `detail` holds enum cltap_object_call_flag.
+ */
+struct cltap_object_call {
+    struct cltap_call call;
+    uint32_t object;
+    int32_t value;
+};
+
+enum cltap_argument_kind {
+    CLTAP_ARGUMENT_OPAQUE, /* local memory, a sampler, over 8 bytes, or redacted */
+    CLTAP_ARGUMENT_SCALAR,
+    CLTAP_ARGUMENT_MEMORY, /* `value` is its id */
+};
+
+/* `detail` is the enum cltap_argument_kind. */
+struct cltap_argument {
+    struct cltap_call call;
+    uint32_t kernel;
+    uint16_t index;
+    uint16_t size;
+    uint64_t value;
+};
+
+/* clWaitForEvents. Of a longer list, the last CLTAP_MAX_WAITS are kept. */
+struct cltap_wait {
+    struct cltap_call call;
+    uint32_t count;
+    uint32_t events[];
+};
+
+/* A thread's unbroken run of status queries from one site, up to the first that answers
+ * "complete". It grows in place: `call` spans the run, and `event` is the latest asked about.
+ */
+struct cltap_poll {
+    struct cltap_call call;
+    uint32_t event;
+    int32_t status;
+    uint64_t count;
+    uint64_t inside_ns; /* the part spent in the driver */
+};
+
+enum cltap_command_flag {
+    CLTAP_COMMAND_BLOCKING = 1 << 0,
+    CLTAP_COMMAND_EVENT_ASKED = 1 << 1, /* by the program */
+    CLTAP_COMMAND_WATCHED = 1 << 2,     /* stamps should follow */
+    CLTAP_COMMAND_WAITS_CUT = 1 << 3,
+    CLTAP_COMMAND_PINNED = 1 << 4,
+    CLTAP_COMMAND_REGION = 1 << 5, /* a rectangle or image region: `offset` is only its origin */
+    CLTAP_COMMAND_MAP_READ = 1 << 6,
+    CLTAP_COMMAND_MAP_WRITE = 1 << 7, /* an unmap repeats the flags and range of its map */
+    CLTAP_COMMAND_MAP_INVALIDATE = 1 << 8,
+    CLTAP_COMMAND_HAS_LOCAL_SIZE = 1 << 9,
+    CLTAP_COMMAND_HAS_WORK_OFFSET = 1 << 10,
+};
+
+/* The wait list, `wait_count` event ids padded to 8 bytes, follows the fields of each kind. */
+struct cltap_command {
+    struct cltap_call call;
+    uint32_t event; /* every command has one, asked for or not */
+    uint32_t queue;
+    uint32_t object; /* the kernel, or the memory; of a copy, its destination */
+    uint16_t flags;  /* enum cltap_command_flag */
+    uint16_t wait_count;
+};
+
+enum cltap_direction {
+    CLTAP_DIRECTION_NONE, /* fills, maps and unmaps */
+    CLTAP_DIRECTION_TO_DEVICE,
+    CLTAP_DIRECTION_TO_HOST,
+    CLTAP_DIRECTION_ON_DEVICE,
+    CLTAP_DIRECTION_ON_HOST,
+};
+
+/* `detail` is the enum cltap_direction. */
+struct cltap_transfer {
+    struct cltap_command command;
+    uint64_t offset;
+    uint64_t bytes;
+    uint32_t source;     /* the memory that a copy reads */
+    uint32_t other_side; /* the low half of the host pointer, or of a copy's source offset */
+};
+
+/* `detail` is the number of dimensions, 0 to 3. */
+struct cltap_launch {
+    struct cltap_command command;
+    uint64_t sizes[]; /* global, then local and offset where flagged, each a word per dimension */
+};
+
+#endif

@@ -1,0 +1,44 @@
+/* Allocation that fails with a message, arrays that grow, and pools that are freed at once. */
+#ifndef REPORT_BASE_MEMORY_H
+#define REPORT_BASE_MEMORY_H
+
+#include <obstack.h>
+#include <stddef.h>
+
+void *allocate_zeroed(size_t count, size_t size);
+#define NEW_ARRAY(type, length) ((type *)allocate_zeroed(length, sizeof(type)))
+
+/* Starts out zeroed; free its `items`. */
+#define ARRAY(type)                                                                                \
+    struct {                                                                                       \
+        typeof(type) *items;                                                                       \
+        size_t count;                                                                              \
+    }
+
+/* Adds a zeroed item and gives its address, which holds until the next APPEND. */
+#define APPEND(array)                                                                              \
+    ((array).items = make_room((array).items, (array).count, sizeof(typeof(*(array).items))),      \
+     &(array).items[(array).count++])
+void *make_room(void *items, size_t count, size_t size);
+
+/* Visits a pointer to each item. */
+#define EACH(item, array)                                                                          \
+    for (typeof((array).items)(item) = (array).items;                                              \
+         (item) && (item) < (array).items + (array).count; (item)++)
+
+#define SORT(array, compare)                                                                       \
+    sort_items((array).items, (array).count, sizeof *(array).items, compare)
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+struct pool {
+    struct obstack stack;
+};
+
+struct pool *pool_create(void);
+void pool_destroy(struct pool *pool);
+void *pool_zeroed(struct pool *pool, size_t count, size_t size);
+#define POOL_ARRAY(pool, type, length) ((type *)pool_zeroed(pool, length, sizeof(type)))
+__attribute__((format(printf, 2, 3))) char *pool_printf(struct pool *pool, const char *format, ...);
+
+#endif

@@ -1,0 +1,31 @@
+#include "report/base/progress.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static double next_draw;
+static bool drawn;
+
+void progress_show(const char *task, double fraction)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    double now = time.tv_sec + time.tv_nsec / 1e9;
+    if (next_draw == 0)
+        next_draw = now + 0.5;
+    if (now < next_draw)
+        return;
+    next_draw = now + 0.1;
+    drawn = isatty(STDERR_FILENO);
+    if (drawn)
+        fprintf(stderr, "\r%s: %.0f%%\033[K", task, 100 * fraction);
+}
+
+void progress_clear(void)
+{
+    if (drawn)
+        fputs("\r\033[K", stderr);
+    drawn = false;
+}

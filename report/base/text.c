@@ -1,0 +1,33 @@
+#include "report/base/text.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+static bool reorders_text(wchar_t character)
+{
+    return (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+/* Decodes by LC_CTYPE, which main sets to UTF-8. */
+const char *printable_text(struct pool *pool, const char *raw)
+{
+    if (!raw)
+        return NULL;
+    for (size_t left = strlen(raw), length; left; raw += length, left -= length) {
+        wchar_t character;
+        length = mbrtowc(&character, raw, left, &(mbstate_t){0});
+        if (length <= left && iswprint(character) && !reorders_text(character)) {
+            obstack_grow(&pool->stack, raw, length);
+        } else {
+            obstack_printf(&pool->stack, "\\x%02x", (unsigned char)*raw);
+            length = 1;
+        }
+    }
+    obstack_1grow(&pool->stack, '\0');
+    return obstack_finish(&pool->stack);
+}

@@ -1,0 +1,15 @@
+/* Text from a trace, made fit to show. */
+#ifndef REPORT_BASE_TEXT_H
+#define REPORT_BASE_TEXT_H
+
+#include "report/base/memory.h"
+
+/* A copy that is valid UTF-8 with no control character: such bytes become \xNN. Keeps NULL. */
+const char *printable_text(struct pool *pool, const char *raw);
+
+static inline const char *text_or(const char *text, const char *otherwise)
+{
+    return text ? text : otherwise;
+}
+
+#endif

@@ -1,0 +1,94 @@
+#include "report/cmd/verb.h"
+
+#include "report/base/errors.h"
+#include "report/base/memory.h"
+
+#include <bsd/string.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void fail_usage(const struct verb *verb, const char *format, ...)
+{
+    char message[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    fail("%s; see 'cltap %s --help'", message, verb->name);
+}
+
+int next_option(const struct verb *verb, int argc, char **argv, const char *short_options,
+                const struct option *options)
+{
+    char letters[64];
+    int stops_early = short_options[0] == '+';
+    snprintf(letters, sizeof letters, "%s:h%s", stops_early ? "+" : "",
+             short_options + stops_early);
+    int option = getopt_long(argc, argv, letters, options, NULL);
+    const char *word = argv[optind - 1];
+    if (option == 'h' || (option == '?' && strcmp(word, "--help") == 0)) {
+        fputs(verb->help, stdout);
+        exit(STATUS_OK);
+    }
+    if (option == ':')
+        fail_usage(verb, "%s needs a value", word);
+    if (option == '?' && optopt && strncmp(word, "--", 2) != 0)
+        fail_usage(verb, "unknown option -%c", optopt);
+    if (option == '?')
+        fail_usage(verb, "unknown option %s", word);
+    return option;
+}
+
+int choose(const char *option, const char *value, const char *const *choices)
+{
+    char listed[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(value, choices[i]) == 0)
+            return i;
+        strlcat(listed, i == 0 ? "" : choices[i + 1] ? ", " : " or ", sizeof listed);
+        strlcat(listed, choices[i], sizeof listed);
+    }
+    fail("%s cannot be '%s': use %s", option, value, listed);
+}
+
+static char *unfinished_path;
+
+static void remove_unfinished(void)
+{
+    if (unfinished_path)
+        unlink(unfinished_path);
+}
+
+struct output output_open(const char *path)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return (struct output){.stream = stdout, .path = "standard output"};
+    struct output output = {.path = path};
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode)) {
+        size_t size = strlen(path) + 32;
+        output.partial_path = NEW_ARRAY(char, size);
+        snprintf(output.partial_path, size, "%s.%d.partial", path, getpid());
+        unfinished_path = output.partial_path;
+        atexit(remove_unfinished);
+    }
+    output.stream = output.partial_path ? fopen(output.partial_path, "wxe") : fopen(path, "we");
+    if (!output.stream)
+        fail("cannot write %s: %s; choose another place with -o", path, strerror(errno));
+    return output;
+}
+
+void output_close(struct output *output)
+{
+    int failed = ferror(output->stream);
+    failed |= output->stream == stdout ? fflush(stdout) : fclose(output->stream);
+    if (failed || (output->partial_path && rename(output->partial_path, output->path) != 0))
+        fail("cannot write %s: %s", output->path, strerror(errno));
+    if (unfinished_path == output->partial_path)
+        unfinished_path = NULL;
+    free(output->partial_path);
+}

@@ -1,0 +1,47 @@
+#include "cltap/version.h"
+#include "report/base/errors.h"
+#include "report/cmd/verb.h"
+
+#include <locale.h>
+#include <string.h>
+
+#define VERB(name) extern const struct verb name##_verb;
+VERBS
+#undef VERB
+#define VERB(name) &name##_verb,
+static const struct verb *const verbs[] = {VERBS NULL};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: cltap COMMAND [OPTION]...\n"
+          "Finds the lines of an OpenCL program that waste time on transfers and stalls.\n\n",
+          out);
+    for (const struct verb *const *verb = verbs; *verb; verb++)
+        fprintf(out, "  %-17s%s\n", (*verb)->name, (*verb)->summary);
+    fputs("\n  --print-library  Print the path to put in LD_PRELOAD\n"
+          "  --version        Print the version\n\n"
+          "'cltap COMMAND --help' gives each command's options.\n\n"
+          "Example:\n  cltap run -- ./my-program input.dat\n",
+          out);
+}
+
+int main(int argc, char **argv)
+{
+    /* Output is UTF-8 whatever the user's locale, so that a report is the same everywhere. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    const char *word = argv[1];
+    for (const struct verb *const *verb = verbs; *verb; verb++)
+        if (strcmp(word, (*verb)->name) == 0)
+            return (*verb)->run(argc - 1, argv + 1);
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        print_help(stdout);
+    else if (strcmp(word, "--version") == 0)
+        puts("cltap " CLTAP_VERSION);
+    else
+        fail("unknown command '%s'; see 'cltap --help'", word);
+    return STATUS_OK;
+}

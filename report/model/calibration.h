@@ -1,0 +1,73 @@
+/* What `cltap calibrate` measured, and its JSON file. Times are nanoseconds. */
+#ifndef REPORT_MODEL_CALIBRATION_H
+#define REPORT_MODEL_CALIBRATION_H
+
+#include "report/base/memory.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum route {
+    ROUTE_WRITE_PAGEABLE,
+    ROUTE_WRITE_PINNED,
+    ROUTE_READ_PAGEABLE,
+    ROUTE_READ_PINNED,
+    ROUTE_COPY,
+    ROUTE_MAP_PAGEABLE, /* a map for reading, and its unmap, of a plain buffer */
+    ROUTE_MAP_PINNED,   /* the same, of a CL_MEM_ALLOC_HOST_PTR buffer */
+    ROUTE_COUNT
+};
+
+enum tiny_command { TINY_WRITE, TINY_READ, TINY_COPY, TINY_KERNEL, TINY_COUNT };
+
+enum { MAX_CURVE_POINTS = 32 };
+
+/* Medians on the host's clock, from the call to completion, on an idle queue without profiling. */
+struct curve {
+    size_t count;
+    struct curve_point {
+        uint64_t bytes; /* ascending */
+        int64_t ns;
+    } points[MAX_CURVE_POINTS];
+};
+
+/* The mean cost of one tiny command. */
+struct tiny_cost {
+    int64_t waited_ns;   /* with a wait for each: the blocking flag, or else clFinish */
+    int64_t streamed_ns; /* in a long stream that is waited for once */
+    int64_t enqueue_ns;  /* the part of streamed_ns spent in the enqueue call */
+};
+
+struct device_calibration {
+    const char *name; /* printable, as is the driver */
+    const char *driver_version;
+    uint32_t pcie_megatransfers;
+    uint32_t pcie_lanes;
+    struct curve curves[ROUTE_COUNT];
+    struct tiny_cost plain[TINY_COUNT];
+    /* With profiling on and an event each; reading the stamps is left out. */
+    struct tiny_cost profiled[TINY_COUNT];
+    /* Making, mapping and first touching a pinned buffer, over the same for malloc. */
+    int64_t pin_ns_per_mib;
+};
+
+struct calibration {
+    ARRAY(struct device_calibration) devices;
+};
+
+const char *route_name(enum route route); /* "write_pageable" */
+
+/* Each adds to `calibration`, or complains and returns false. `origin` names the text. */
+bool calibration_parse(struct calibration *calibration, struct pool *pool, const char *json,
+                       const char *origin);
+bool calibration_load(struct calibration *calibration, struct pool *pool, const char *path);
+void calibration_write(const struct calibration *calibration, FILE *out);
+
+/* Where `cltap calibrate` saves when given no -o; NULL if the user has no home. */
+const char *calibration_default_path(struct pool *pool);
+
+const struct device_calibration *calibration_match(const struct calibration *calibration,
+                                                   const char *name, const char *driver_version);
+
+#endif

@@ -1,0 +1,45 @@
+/* Turns a recorded call site into module, function, file and line. */
+#ifndef REPORT_TRACE_SYMBOLS_H
+#define REPORT_TRACE_SYMBOLS_H
+
+#include "report/trace/trace.h"
+
+struct symbol_options {
+    ARRAY(const char *) folders; /* searched by build id, at any depth */
+    bool use_debuginfod;
+};
+
+struct module_identity {
+    const char *path; /* raw, as recorded; NULL if unknown */
+    uint8_t build_id[CLTAP_MAX_BUILD_ID];
+    size_t build_id_size;
+};
+
+/* Strings are printable, NULL when unknown, and last until symbols_close. */
+struct location {
+    const char *module; /* the file's name, without its folder */
+    const char *function;
+    const char *file; /* absolute where the debug information allows */
+    uint32_t line;
+    uint64_t address;
+    /* In a binding or a runtime, such as the OpenCL C++ header, pyopencl or libc: no place that
+     * the user would edit, so a site is named after its caller where a stack shows one.
+     */
+    bool is_plumbing;
+};
+
+enum { MAX_INLINED_LOCATIONS = 8 };
+
+struct symbols *symbols_open(const struct trace *trace, const struct symbol_options *options);
+void symbols_close(struct symbols *symbols);
+
+/* Fills in the call before a return address, then each function that it was inlined into, and
+ * returns how many: at least one. Of a deeper nest, plumbing is left out first.
+ */
+size_t symbols_resolve(struct symbols *symbols, const struct module_identity *module,
+                       uint64_t return_address, struct location locations[MAX_INLINED_LOCATIONS]);
+
+/* Sentences on modules that gave no lines, with the remedy; NULL after the last. */
+const char *symbols_note(const struct symbols *symbols, size_t index);
+
+#endif

@@ -1,0 +1,53 @@
+/* Opens a run's folder, one process's file or a pack, and walks its records. Trusts no byte. */
+#ifndef REPORT_TRACE_TRACE_H
+#define REPORT_TRACE_TRACE_H
+
+#include "cltap/format.h"
+#include "report/base/memory.h"
+
+#include <stdbool.h>
+
+struct trace_file {
+    const char *name;           /* printable */
+    struct cltap_header header; /* a copy, so that it holds still while the process runs */
+    const unsigned char *bytes; /* the whole file, mapped */
+    size_t size;
+    bool running;
+    bool damaged; /* cut off or corrupt: set on opening, or by a walk that meets the place */
+};
+
+struct trace {
+    struct pool *pool;
+    const char *path;
+    ARRAY(struct trace_file) files; /* by start time */
+    ARRAY(const char *) losses;     /* a printable sentence for each file that could not be read */
+    const char *calibration;        /* the JSON text of calibration.json in the folder or pack */
+    const char *packed_symbols;     /* a pack's resolved call sites, for symbols.h */
+};
+
+/* NULL, after complaining with the cause and the fix, if there is nothing to read. */
+struct trace *trace_open(const char *path);
+void trace_close(struct trace *trace);
+
+/* Walks the records between two offsets of a file, and lets go of the pages behind it. */
+struct record_walk {
+    struct trace_file *file;
+    size_t offset; /* of the next record */
+    size_t end;
+    size_t chunk_end;
+    size_t released;
+};
+
+struct record_walk walk_file(struct trace_file *file);
+
+/* `begin` and `end` bound records that a walk of the file gave from one chunk. */
+struct record_walk walk_span(struct trace_file *file, size_t begin, size_t end);
+
+/* NULL at the end. The record is of a known kind, and its fields, lists and text lie within its
+ * size; its ids and values may still be anything. Damage is skipped, up to the next chunk.
+ */
+const struct cltap_record *next_record(struct record_walk *walk);
+
+const uint32_t *command_wait_list(const struct cltap_command *command);
+
+#endif

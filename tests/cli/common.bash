@@ -1,0 +1,48 @@
+# Shared by every bats file. BUILD names the build under test.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=$(cd "$ROOT" && realpath "${BUILD:-build}")
+export ROOT BUILD
+export LIBRARY=$BUILD/libcltap.so PROGRAMS=$BUILD/tests/programs PATH=$BUILD:$PATH
+
+# Call from setup: an empty folder, and none of the user's settings or calibrations.
+isolate() {
+    cd "$BATS_TEST_TMPDIR" || return
+    unset "${!CLTAP_@}" "${!SIM_@}" OCL_ICD_FILENAMES OPENCL_LAYERS NO_COLOR COLUMNS
+    export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache POCL_CACHE_DIR=$ROOT/build/pocl-cache
+}
+
+use_simulated_driver() {
+    export OCL_ICD_VENDORS=$BUILD/tests/driver/libsimcl.so
+}
+
+use_pocl() {
+    export OCL_ICD_VENDORS=pocl.icd
+}
+
+# record DIR [RUN OPTION]... -- PROGRAM...
+record() {
+    cltap run --quiet -o "$@"
+}
+
+# expect_json FILE FILTER: fails, showing the file, unless the jq filter is true.
+expect_json() {
+    jq -e "$2" "$1" >/dev/null || {
+        echo "not true of $1: $2"
+        head -c 6000 "$1"
+        return 1
+    }
+}
+
+# expect_report TRACE FILTER [REPORT OPTION]...
+expect_report() {
+    cltap report "$1" --format json -o report.json "${@:3}"
+    expect_json report.json "$2"
+}
+
+# line_of FILE MARK: the number of the line of a source file that holds the mark.
+line_of() {
+    grep -n -m1 -F -- "$2" "$ROOT/$1" | cut -d: -f1
+}
