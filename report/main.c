@@ -1,5 +1,6 @@
 #include "cltap/version.h"
 #include "report/base/errors.h"
+#include "report/base/installation.h"
 #include "report/cmd/verb.h"
 
 #include <locale.h>
@@ -25,6 +26,14 @@ static void print_help(FILE *out)
           out);
 }
 
+static int print_library(void)
+{
+    const char *path = library_path();
+    if (path)
+        puts(path);
+    return path ? STATUS_OK : STATUS_BAD_INPUT;
+}
+
 int main(int argc, char **argv)
 {
     /* Output is UTF-8 whatever the user's locale, so that a report is the same everywhere. */
@@ -37,6 +46,8 @@ int main(int argc, char **argv)
     for (const struct verb *const *verb = verbs; *verb; verb++)
         if (strcmp(word, (*verb)->name) == 0)
             return (*verb)->run(argc - 1, argv + 1);
+    if (strcmp(word, "--print-library") == 0)
+        return print_library();
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
         print_help(stdout);
     else if (strcmp(word, "--version") == 0)

@@ -1,0 +1,36 @@
+/* A whole analysis: all that any format shows. */
+#ifndef REPORT_ANALYSIS_REPORT_H
+#define REPORT_ANALYSIS_REPORT_H
+
+#include "report/rules/findings.h"
+
+struct report {
+    struct model *model;
+    struct summary summary;
+    struct findings findings;
+    const char *verdict;
+    bool complete;
+    uint64_t dropped_records;
+    ARRAY(const char *) losses; /* sentences: what the trace lacks, and why */
+    ARRAY(const char *) notes;  /* sentences: what the figures rest on */
+};
+
+struct report_options {
+    struct model_options model;
+    struct summary_options summary;
+    struct rule_settings rules;
+};
+
+#define DEFAULT_REPORT_OPTIONS                                                                     \
+    {                                                                                              \
+        .rules = DEFAULT_RULE_SETTINGS                                                             \
+    }
+
+/* NULL after complaining. */
+struct report *report_build(const char *trace_path, const struct report_options *options);
+void report_free(struct report *report);
+
+/* "upload (main.c:42)", or as much as is known: "upload (app+0x1a2b)", "app+0x1a2b". */
+const char *location_text(struct pool *pool, const struct location *location);
+
+#endif

@@ -1,0 +1,47 @@
+#include "report/base/samples.h"
+
+#include <stdlib.h>
+
+static uint64_t scramble(uint64_t number)
+{
+    number *= 0x9e3779b97f4a7c15;
+    return (number ^ (number >> 32)) * 0xd6e8feb86659fd93;
+}
+
+void samples_add(struct samples *samples, int64_t value)
+{
+    samples->count++;
+    samples->total += value;
+    if (samples->kept.count < MAX_SAMPLES) {
+        *APPEND(samples->kept) = value;
+        return;
+    }
+    /* Reservoir sampling: a fixed stride would fall in step with a program's loops. */
+    uint64_t slot = ((scramble(samples->count) >> 32) * samples->count) >> 32;
+    if (slot < MAX_SAMPLES)
+        samples->kept.items[slot] = value;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+struct spread samples_finish(struct samples *samples)
+{
+    size_t count = samples->kept.count;
+    if (count == 0)
+        return (struct spread){0, UNMEASURED, UNMEASURED, UNMEASURED, UNMEASURED};
+    SORT(samples->kept, ascending);
+    int64_t *sorted = samples->kept.items;
+    struct spread spread = {
+        .count = samples->count,
+        .total = samples->total,
+        .p10 = sorted[count / 10],
+        .median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
+        .p95 = sorted[(count * 95 - 1) / 100],
+    };
+    free(sorted);
+    *samples = (struct samples){0};
+    return spread;
+}

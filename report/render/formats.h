@@ -1,0 +1,26 @@
+/* The formats of a report. */
+#ifndef REPORT_RENDER_FORMATS_H
+#define REPORT_RENDER_FORMATS_H
+
+#include "report/analysis/report.h"
+#include "report/render/page.h"
+
+#include <jansson.h>
+
+enum detail {
+    DETAIL_BRIEF, /* the verdict, losses and the first findings */
+    DETAIL_USUAL,
+    DETAIL_ALL, /* no table is cut short */
+};
+
+/* As text or Markdown. */
+void render_page(const struct report *report, struct page *page, enum detail detail);
+
+json_t *report_json(const struct report *report);
+json_t *location_json(const struct location *location);
+json_t *time_json(int64_t ns); /* null if UNMEASURED */
+
+/* Writes it, indented and with a newline, and drops the reference. */
+void write_json(json_t *json, FILE *out);
+
+#endif

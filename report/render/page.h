@@ -1,0 +1,51 @@
+/* Headings, paragraphs and tables, written as terminal text or as Markdown. Text stays text. */
+#ifndef REPORT_RENDER_PAGE_H
+#define REPORT_RENDER_PAGE_H
+
+#include "report/base/memory.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum page_style { PAGE_TEXT, PAGE_MARKDOWN };
+enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_WARNING, TONE_BAD };
+
+struct page {
+    FILE *out;
+    enum page_style style;
+    int width;
+    bool colour;
+    bool is_blank;
+    struct pool *pool; /* for the caller's strings too */
+};
+
+/* Width follows COLUMNS or the terminal, else 80. Colour needs a terminal and no NO_COLOR. */
+struct page page_open(FILE *out, enum page_style style);
+void page_close(struct page *page);
+
+void page_heading(struct page *page, const char *title);
+void page_gap(struct page *page);
+
+/* A wrapped paragraph. `label`, if any, leads it and takes the tone; else the text takes it. */
+void page_paragraph(struct page *page, int indent, enum tone tone, const char *label,
+                    const char *text);
+
+struct column {
+    const char *title;
+    enum { COLUMN_RIGHT, COLUMN_LEFT } align; /* left ones are shortened to fit */
+    bool optional;                            /* left out, last first, where room is short */
+};
+
+struct table {
+    struct page *page;
+    const struct column *columns; /* up to one with no title */
+    ARRAY(const char *) cells;
+};
+
+/* Adds the next cell, row by row. */
+__attribute__((format(printf, 2, 3))) void table_cell(struct table *table, const char *format, ...);
+
+/* Writes the table, unless it is empty, and frees its cells. */
+void table_finish(struct table *table);
+
+#endif

@@ -1,0 +1,140 @@
+/* The tables of a report. A time is UNMEASURED, and a rate 0, where nothing measured it. */
+#ifndef REPORT_SUMMARY_SUMMARY_H
+#define REPORT_SUMMARY_SUMMARY_H
+
+#include "report/model/cost.h"
+
+/* Every moment falls in one part: the first of these that applies. */
+enum time_part {
+    TIME_KERNELS,
+    TIME_TRANSFERS, /* with no kernel running */
+    TIME_COMPILATION,
+    TIME_FIRST_USE, /* inferred */
+    TIME_UNTIMED,   /* the host waits for commands that have no device times */
+    TIME_LATENCY,   /* a command is on its way, or a wait has yet to return */
+    TIME_OPENCL_CALLS,
+    TIME_PROFILER,
+    TIME_HOST_CODE,
+    TIME_PART_COUNT
+};
+
+struct time_split {
+    int64_t parts[TIME_PART_COUNT];
+    int64_t total;            /* their sum */
+    int64_t hidden_transfers; /* behind kernels, so within TIME_KERNELS */
+};
+
+const char *time_part_key(enum time_part part);   /* "host_code_ns" */
+const char *time_part_label(enum time_part part); /* "Device idle: host code" */
+
+struct wait_split {
+    uint32_t site;
+    uint64_t count;
+    int64_t total_ns; /* the sum of the five below */
+    int64_t earlier_kernels_ns, earlier_transfers_ns, command_ns, latency_ns, untimed_ns;
+};
+
+/* Transfers of one device, kind and size class. */
+struct transfer_group {
+    uint32_t device;
+    enum cltap_role role;
+    enum route route;
+    const char *kind; /* "write", "write, pinned", "copy", "fill"... */
+    int size_class;
+    uint64_t count, bytes, blocking;
+    struct spread host;        /* in the call */
+    struct spread device_time; /* START to END */
+    struct spread service;     /* see service_ns; first uses are left out if there are others */
+    double bytes_per_ns;       /* by the mean size and the median service time */
+};
+
+/* Commands of one device and role. */
+struct command_group {
+    uint32_t device;
+    enum cltap_role role;
+    uint64_t count;
+    int64_t first_ns;     /* the service time of the first */
+    struct spread steady; /* and of the others */
+    struct spread queued, submitted, running;
+};
+
+/* Launches of a kernel that share a value of the factor that best explains their times. */
+struct launch_group {
+    const char *label; /* "argument 2 = 64", "global size 1024x768" */
+    int64_t value;     /* of an argument or offset */
+    struct spread device_time;
+    double bytes_per_ns;
+};
+
+struct kernel_summary {
+    uint32_t kernel;
+    uint32_t first_call, slowest_call;
+    uint64_t launches;
+    int64_t device_ns;
+    int64_t first_ns;      /* the first launch on the device */
+    int64_t warm_up_ns;    /* inferred: what first launches took beyond later ones */
+    struct spread enqueue; /* in the call */
+    struct spread steady;  /* on the device, without first launches if there are others */
+    double bytes_per_ns;
+    bool rate_is_estimate; /* from the sizes of its buffers */
+    enum launch_factor {
+        FACTOR_NONE,
+        FACTOR_WORK_SIZE,
+        FACTOR_WORK_OFFSET,
+        FACTOR_ARGUMENT
+    } factor;
+    ARRAY(struct launch_group) groups; /* slowest first */
+};
+
+/* Data that one site moves with no write or read to show for it. */
+struct implicit_transfers {
+    uint32_t site, first_call;
+    enum implicit_kind { IMPLICIT_NONE, IMPLICIT_COPY, IMPLICIT_USE, IMPLICIT_MAP } kind;
+    const char *kind_name; /* "COPY_HOST_PTR", "USE_HOST_PTR" or "map" */
+    bool shares_host_memory;
+    uint64_t count, bytes;
+    int64_t call_ns;
+    int64_t first_use_ns; /* inferred */
+};
+
+/* Why a device's large transfers in one direction fall short of its best rate. */
+struct bandwidth_gap {
+    uint32_t device;
+    enum cltap_role role;
+    uint64_t count, bytes;
+    double achieved_bytes_per_ns, best_bytes_per_ns, link_bytes_per_ns;
+    enum cost_source best_source;
+    int64_t total_ns; /* the sum of the six below */
+    int64_t at_best_ns, first_use_ns, pageable_ns, latency_ns, stalls_ns, unexplained_ns;
+};
+
+struct summary {
+    int64_t wall_ns;        /* from the first OpenCL call to the last */
+    int64_t span_ns;        /* from the first command to the last, without gaps between processes */
+    struct time_split time; /* summed over processes */
+    struct time_split *process_times; /* by process */
+    double
+        rank_imbalance; /* the busiest rank's device and wait time over the mean; 0 without ranks */
+    uint32_t busiest_rank;
+    ARRAY(struct wait_split) waits; /* longest first */
+    ARRAY(struct transfer_group) transfers;
+    ARRAY(struct command_group) commands;
+    ARRAY(struct kernel_summary) kernels; /* longest first */
+    ARRAY(struct implicit_transfers) implicit;
+    ARRAY(struct bandwidth_gap) bandwidth;
+};
+
+struct bytes_per_item {
+    const char *kernel;
+    double bytes;
+};
+
+struct summary_options {
+    ARRAY(struct bytes_per_item) bytes_per_item;
+};
+
+void summary_build(struct summary *summary, struct model *model,
+                   const struct summary_options *options);
+void summary_free(struct summary *summary);
+
+#endif
