@@ -10,10 +10,14 @@
 struct trace_file {
     const char *name;           /* printable */
     struct cltap_header header; /* a copy, so that it holds still while the process runs */
-    const unsigned char *bytes; /* the whole file, mapped */
+    const unsigned char *bytes; /* the whole file, mapped; a still copy if the process runs */
     size_t size;
     bool running;
     bool damaged; /* cut off or corrupt: set on opening, or by a walk that meets the place */
+    struct resident_pages {
+        size_t begin, end; /* bound all that walks have touched since the pages were let go */
+        size_t bytes, allowance;
+    } resident;
 };
 
 struct trace {

@@ -1,0 +1,15 @@
+/* How much input the readers take. docs/support.md lists these for users. */
+#ifndef REPORT_TRACE_INPUT_LIMITS_H
+#define REPORT_TRACE_INPUT_LIMITS_H
+
+#define MEBIBYTE (1ULL << 20)
+#define GIBIBYTE (1ULL << 30)
+
+/* Each process takes a mapping, of which Linux allows 65,530. */
+#define MAX_PROCESSES 32768
+#define MAX_TRACE_FILE_BYTES (64 * GIBIBYTE)
+/* A file is read no further than a stretch this long with no chunk in it. */
+#define MAX_GAP_BYTES (64 * MEBIBYTE)
+#define MAX_CALIBRATION_BYTES (4 * MEBIBYTE)
+
+#endif

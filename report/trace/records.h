@@ -1,0 +1,25 @@
+/* The shape of each kind of record. */
+#ifndef REPORT_TRACE_RECORDS_H
+#define REPORT_TRACE_RECORDS_H
+
+#include "cltap/format.h"
+
+#include <stddef.h>
+
+/* Room for any record. */
+union record_buffer {
+    struct cltap_record record;
+    uint64_t words[CLTAP_MAX_RECORD_SIZE / sizeof(uint64_t)];
+};
+
+/* The bytes that a record's fields, lists and text take, unpadded: 0 if its kind is unknown, and
+ * more than its size if it is corrupt. Reads nothing beyond its size.
+ */
+size_t record_extent(const struct cltap_record *record);
+
+static inline size_t padded_size(size_t size)
+{
+    return (size + 7) & ~(size_t)7;
+}
+
+#endif

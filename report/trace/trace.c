@@ -1,0 +1,144 @@
+#include "report/trace/trace.h"
+
+#include "report/base/errors.h"
+#include "report/base/text.h"
+#include "report/trace/files.h"
+#include "report/trace/input_limits.h"
+#include "report/trace/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Of mapped pages, shared among the files of a trace. */
+#define RESIDENT_ALLOWANCE (32 * MEBIBYTE)
+
+/* Each of these returns NULL, or why there is nothing to read. */
+
+static const char *add_process(struct trace *trace, int descriptor, const char *name)
+{
+    struct trace_file file = {.name = printable_text(trace->pool, name)};
+    const char *problem = open_process_file(trace->pool, descriptor, &file);
+    if (!problem)
+        *APPEND(trace->files) = file;
+    return problem;
+}
+
+static void add_loss(struct trace *trace, const char *name, const char *problem)
+{
+    *APPEND(trace->losses) = printable_text(
+        trace->pool, pool_printf(trace->pool, "%s was left out: %s.", name, problem));
+}
+
+static void add_folder_entry(struct trace *trace, const char *name)
+{
+    const char *problem = NULL;
+    int descriptor =
+        open_regular_file(pool_printf(trace->pool, "%s/%s", trace->path, name), &problem);
+    if (descriptor >= 0) {
+        problem = add_process(trace, descriptor, name);
+        close(descriptor);
+    }
+    if (problem)
+        add_loss(trace, name, problem);
+}
+
+static void add_folder_calibration(struct trace *trace)
+{
+    const char *path = pool_printf(trace->pool, "%s/calibration.json", trace->path);
+    const char *problem;
+    if (access(path, F_OK) != 0)
+        return;
+    trace->calibration = read_text_file(trace->pool, path, MAX_CALIBRATION_BYTES, &problem);
+    if (!trace->calibration)
+        complain("ignoring %s: %s", printable_text(trace->pool, path), problem);
+}
+
+/* macOS puts a "._" twin beside each file that it copies. */
+static int is_trace_name(const struct dirent *entry)
+{
+    const char *suffix = strrchr(entry->d_name, '.');
+    return suffix && strcasecmp(suffix, CLTAP_FILE_SUFFIX) == 0 &&
+           strncmp(entry->d_name, "._", 2) != 0;
+}
+
+static const char *open_folder(struct trace *trace)
+{
+    struct dirent **entries;
+    int count = scandir(trace->path, &entries, is_trace_name, alphasort);
+    if (count < 0)
+        return pool_printf(trace->pool, "%s; check its permissions", strerror(errno));
+    for (int i = 0; i < count; i++) {
+        if (count <= MAX_PROCESSES)
+            add_folder_entry(trace, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    if (count > MAX_PROCESSES)
+        return pool_printf(trace->pool,
+                           "it holds %d processes, over the limit of %d; split it into folders",
+                           count, MAX_PROCESSES);
+    if (count == 0)
+        return "it holds no " CLTAP_FILE_SUFFIX " file, so no OpenCL calls were seen; if the "
+               "program does use OpenCL, 'cltap doctor PROGRAM' says what hid them";
+    if (trace->files.count == 0)
+        return trace->losses.items[0];
+    add_folder_calibration(trace);
+    return NULL;
+}
+
+static const char *open_file(struct trace *trace)
+{
+    const char *problem;
+    int descriptor = open_regular_file(trace->path, &problem);
+    if (descriptor < 0)
+        return pool_printf(trace->pool,
+                           "%s; give a run's folder, or a " CLTAP_FILE_SUFFIX
+                           " file or pack on disk that you may read",
+                           problem);
+    problem = add_process(trace, descriptor, basename(trace->path));
+    close(descriptor);
+    return problem;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct trace_file *a = left, *b = right;
+    int order = COMPARE(a->header.start_unix_ns, b->header.start_unix_ns);
+    return order ? order : strverscmp(a->name, b->name);
+}
+
+struct trace *trace_open(const char *path)
+{
+    struct trace *trace = NEW_ARRAY(struct trace, 1);
+    trace->pool = pool_create();
+    trace->path = pool_printf(trace->pool, "%s", path);
+    struct stat status;
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    const char *problem = is_folder ? open_folder(trace) : open_file(trace);
+    if (problem) {
+        complain("cannot read %s: %s", printable_text(trace->pool, path),
+                 printable_text(trace->pool, problem));
+        trace_close(trace);
+        return NULL;
+    }
+    SORT(trace->files, compare_starts);
+    EACH (file, trace->files)
+        file->resident.allowance = RESIDENT_ALLOWANCE / trace->files.count;
+    return trace;
+}
+
+void trace_close(struct trace *trace)
+{
+    if (!trace)
+        return;
+    for (size_t i = trace->files.count; i-- > 0;)
+        unmap_file(trace->files.items[i].bytes, trace->files.items[i].size);
+    free(trace->files.items);
+    free(trace->losses.items);
+    pool_destroy(trace->pool);
+    free(trace);
+}
