@@ -1,0 +1,29 @@
+# `make install` and `make uninstall`. The program and the library find each other by relative
+# path, so only PREFIX moves them.
+
+PREFIX ?= /usr/local
+ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions
+# The manual page is made from the program's help. A cross build names an emulator to run it with.
+EMULATOR ?=
+
+INSTALLED = $(DESTDIR)$(PREFIX)
+MANUAL := $(BUILD)/cltap.1
+
+.PHONY: install uninstall
+
+$(MANUAL): $(BUILD)/cltap packaging/manual.sh packaging/manual-end.roff
+	packaging/manual.sh $(EMULATOR) $< >$@
+
+install: all $(MANUAL)
+	install -D -m 755 $(BUILD)/cltap "$(INSTALLED)/bin/cltap"
+	install -D -m 644 $(BUILD)/libcltap.so "$(INSTALLED)/lib/cltap/libcltap.so"
+	install -D -m 644 $(MANUAL) "$(INSTALLED)/share/man/man1/cltap.1"
+	install -D -m 644 packaging/cltap.bash "$(INSTALLED)/share/bash-completion/completions/cltap"
+	install -D -m 644 packaging/cltap.zsh "$(DESTDIR)$(ZSH_COMPLETIONS)/_cltap"
+	install -D -m 644 -t "$(INSTALLED)/share/doc/cltap" LICENSE $(wildcard README.md)
+	install -D -m 644 -t "$(INSTALLED)/share/doc/cltap/docs" $(wildcard docs/*.*)
+
+uninstall:
+	rm -f "$(INSTALLED)/bin/cltap" "$(INSTALLED)/share/man/man1/cltap.1" \
+		"$(INSTALLED)/share/bash-completion/completions/cltap" "$(DESTDIR)$(ZSH_COMPLETIONS)/_cltap"
+	rm -rf "$(INSTALLED)/lib/cltap" "$(INSTALLED)/share/doc/cltap"
