@@ -21,7 +21,7 @@ struct location {
     const char *function;
     const char *file; /* absolute where the debug information allows */
     uint32_t line;
-    uint64_t address;
+    uint64_t address; /* within the call instruction, as addr2line takes it */
     /* In a binding or a runtime, such as the OpenCL C++ header, pyopencl or libc: no place that
      * the user would edit, so a site is named after its caller where a stack shows one.
      */
@@ -38,6 +38,11 @@ void symbols_close(struct symbols *symbols);
  */
 size_t symbols_resolve(struct symbols *symbols, const struct module_identity *module,
                        uint64_t return_address, struct location locations[MAX_INLINED_LOCATIONS]);
+
+/* What is, or was when it was packed, at a module's recorded path. */
+enum module_state { MODULE_FOUND, MODULE_MISSING, MODULE_REBUILT, MODULE_STATE_COUNT };
+enum module_state symbols_module_state(struct symbols *symbols,
+                                       const struct module_identity *module);
 
 /* Sentences on modules that gave no lines, with the remedy; NULL after the last. */
 const char *symbols_note(const struct symbols *symbols, size_t index);

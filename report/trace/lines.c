@@ -1,0 +1,253 @@
+#include "report/trace/lines.h"
+
+#include "report/trace/names.h"
+#include "report/trace/ranges.h"
+
+#include <dwarf.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NESTING = 128, MAX_ORIGIN_LINKS = 8 };
+#define NO_SCOPE SIZE_MAX
+
+/* A namespace, type or function. */
+struct scope {
+    Dwarf_Die die;
+    size_t parent;
+    const char *function_name; /* once it has been worked out */
+};
+
+struct unit {
+    const void *key;
+    ARRAY(struct scope) scopes; /* in the file's order */
+    range_list functions;
+};
+
+/* With split DWARF, the lines are in one entry and the functions in another. */
+struct unit_entries {
+    Dwarf_Die lines, functions;
+};
+
+struct lines {
+    struct pool *pool;
+    ARRAY(struct unit_entries) entries;
+    range_list ranges; /* of `entries`: clang writes no .debug_aranges */
+    void *units;       /* a tree of those indexed so far */
+};
+
+static void add_ranges(range_list *ranges, Dwarf_Die *die, size_t owner)
+{
+    Dwarf_Addr base, begin, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &begin, &end)) > 0;)
+        ranges_add(ranges, begin, end, owner);
+}
+
+struct lines *lines_open(struct pool *pool, Dwarf *dwarf)
+{
+    struct lines *lines = POOL_ARRAY(pool, struct lines, 1);
+    lines->pool = pool;
+    Dwarf_Die die, split;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, &split);) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        add_ranges(&lines->ranges, &die, lines->entries.count);
+        *APPEND(lines->entries) = (struct unit_entries){die, split.addr ? split : die};
+    }
+    ranges_sort(&lines->ranges);
+    return lines;
+}
+
+static void free_unit(void *node)
+{
+    struct unit *unit = node;
+    free(unit->scopes.items);
+    free(unit->functions.items);
+}
+
+void lines_close(struct lines *lines)
+{
+    if (!lines)
+        return;
+    tdestroy(lines->units, free_unit);
+    free(lines->entries.items);
+    free(lines->ranges.items);
+}
+
+static bool is_named_scope(int tag)
+{
+    return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+           tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+static void index_scopes(struct unit *unit, Dwarf_Die *root)
+{
+    struct scope stack[MAX_NESTING] = {{.parent = NO_SCOPE}};
+    int depth = dwarf_child(root, &stack[0].die) == 0;
+    while (depth > 0) {
+        struct scope here = stack[depth - 1];
+        if (dwarf_siblingof(&here.die, &stack[depth - 1].die) != 0)
+            depth--;
+        int tag = dwarf_tag(&here.die);
+        size_t parent = here.parent;
+        if (tag == DW_TAG_subprogram)
+            add_ranges(&unit->functions, &here.die, unit->scopes.count);
+        if (is_named_scope(tag)) {
+            parent = unit->scopes.count;
+            *APPEND(unit->scopes) = here;
+        } else if (tag != DW_TAG_lexical_block) {
+            continue;
+        }
+        if (depth < MAX_NESTING && dwarf_child(&here.die, &stack[depth].die) == 0)
+            stack[depth++].parent = parent;
+    }
+    ranges_sort(&unit->functions);
+}
+
+static int compare_units(const void *a, const void *b)
+{
+    return COMPARE((uintptr_t)((const struct unit *)a)->key,
+                   (uintptr_t)((const struct unit *)b)->key);
+}
+
+static struct unit *unit_of(struct lines *lines, Dwarf_Die *die)
+{
+    struct unit **found = tfind(&(struct unit){.key = die->cu}, &lines->units, compare_units);
+    if (found)
+        return *found;
+    struct unit *unit = POOL_ARRAY(lines->pool, struct unit, 1);
+    unit->key = die->cu;
+    tsearch(unit, &lines->units, compare_units);
+    Dwarf_Die root;
+    if (dwarf_diecu(die, &root, NULL, NULL))
+        index_scopes(unit, &root);
+    return unit;
+}
+
+static int compare_scopes(const void *a, const void *b)
+{
+    return COMPARE((uintptr_t)((const struct scope *)a)->die.addr,
+                   (uintptr_t)((const struct scope *)b)->die.addr);
+}
+
+static struct scope *find_scope(struct unit *unit, Dwarf_Die die)
+{
+    return unit->scopes.count ? bsearch(&(struct scope){.die = die}, unit->scopes.items,
+                                        unit->scopes.count, sizeof(struct scope), compare_scopes)
+                              : NULL;
+}
+
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+    Dwarf_Attribute link;
+    for (int i = 0; i < MAX_ORIGIN_LINKS; i++)
+        if (!(dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
+              dwarf_attr(&die, DW_AT_specification, &link)) ||
+            !dwarf_formref_die(&link, &die))
+            break;
+    return die;
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* gcc gives a function with internal linkage no mangled name, so spell it as a demangler would. */
+static const char *qualified_name(struct lines *lines, Dwarf_Die die)
+{
+    const char *name = dwarf_diename(&die);
+    for (int depth = 0; name && depth < MAX_NESTING; depth++) {
+        die = declaration_of(die);
+        struct unit *unit = unit_of(lines, &die);
+        const struct scope *scope = find_scope(unit, die);
+        if (!scope || scope->parent == NO_SCOPE)
+            break;
+        die = unit->scopes.items[scope->parent].die;
+        const char *outer = dwarf_diename(&die);
+        if (outer || dwarf_tag(&die) != DW_TAG_namespace)
+            name = pool_printf(lines->pool, "%s::%s", outer ? outer : "{lambda}", name);
+    }
+    return name;
+}
+
+static const char *function_name(struct lines *lines, Dwarf_Die *die)
+{
+    Dwarf_Die declaration = declaration_of(*die);
+    struct scope *scope = find_scope(unit_of(lines, &declaration), declaration);
+    if (scope && scope->function_name)
+        return scope->function_name;
+    const char *name = text_attribute(die, DW_AT_linkage_name);
+    if (!name || strncmp(name, "_Z", 2) != 0)
+        name = qualified_name(lines, declaration);
+    name = name ? short_function_name(lines->pool, name) : NULL;
+    if (scope)
+        scope->function_name = name;
+    return name;
+}
+
+/* The function at an address, then each call inlined there, outermost first. */
+static size_t find_nest(struct unit *unit, uint64_t address, Dwarf_Die nest[MAX_INLINE_DEPTH])
+{
+    const struct range *function = ranges_find(&unit->functions, address);
+    if (!function)
+        return 0;
+    size_t count = 0;
+    Dwarf_Die die = nest[count++] = unit->scopes.items[function->owner].die;
+    for (int end = dwarf_child(&die, &die); !end && count < MAX_INLINE_DEPTH;) {
+        bool holds = dwarf_haspc(&die, address) > 0;
+        if (holds && dwarf_tag(&die) == DW_TAG_inlined_subroutine)
+            nest[count++] = die;
+        end = holds ? dwarf_child(&die, &die) : dwarf_siblingof(&die, &die);
+    }
+    return count;
+}
+
+static void set_line(struct lines *lines, struct unit_entries *entries, struct location *location,
+                     const char *file, uint32_t line)
+{
+    if (!file || !line)
+        return;
+    location->line = line;
+    location->file =
+        source_path(lines->pool, text_attribute(&entries->lines, DW_AT_comp_dir), file);
+}
+
+static void set_call_line(struct lines *lines, struct unit_entries *entries,
+                          struct location *location, Dwarf_Die *inlined)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) == 0 &&
+        dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) == 0 &&
+        dwarf_getsrcfiles(&entries->lines, &files, NULL) == 0)
+        set_line(lines, entries, location, dwarf_filesrc(files, file, NULL, NULL), line);
+}
+
+size_t lines_find(struct lines *lines, uint64_t address,
+                  struct location locations[MAX_INLINE_DEPTH])
+{
+    const struct range *range = ranges_find(&lines->ranges, address);
+    if (!range)
+        return 0;
+    struct unit_entries *entries = &lines->entries.items[range->owner];
+    Dwarf_Line *row = dwarf_getsrc_die(&entries->lines, address);
+    int line;
+    locations[0] = (struct location){0};
+    if (row && dwarf_lineno(row, &line) == 0)
+        set_line(lines, entries, &locations[0], dwarf_linesrc(row, NULL, NULL), line);
+
+    Dwarf_Die nest[MAX_INLINE_DEPTH];
+    size_t count = find_nest(unit_of(lines, &entries->functions), address, nest);
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0) {
+            locations[i] = (struct location){0};
+            set_call_line(lines, entries, &locations[i], &nest[count - i]);
+        }
+        locations[i].function = function_name(lines, &nest[count - 1 - i]);
+    }
+    return count ? count : 1;
+}

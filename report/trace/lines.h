@@ -1,0 +1,19 @@
+/* Finds source lines and inlined functions in DWARF, indexing each unit when first needed. */
+#ifndef REPORT_TRACE_LINES_H
+#define REPORT_TRACE_LINES_H
+
+#include "report/trace/symbols.h"
+
+#include <elfutils/libdw.h>
+
+enum { MAX_INLINE_DEPTH = 64 };
+
+struct lines *lines_open(struct pool *pool, Dwarf *dwarf);
+void lines_close(struct lines *lines);
+
+/* Sets the function, file and line of each location, innermost first. Returns 0 if none is known.
+ */
+size_t lines_find(struct lines *lines, uint64_t address,
+                  struct location locations[MAX_INLINE_DEPTH]);
+
+#endif

@@ -1,0 +1,116 @@
+#include "report/trace/site_table.h"
+
+#include "report/base/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MODULE_FIELDS = 4, CALL_FIELDS = 6 };
+
+static const char *const state_names[MODULE_STATE_COUNT] = {"found", "missing", "rebuilt"};
+
+void site_table_write_module(FILE *out, const char *build_id, const char *path,
+                             enum module_state state)
+{
+    fprintf(out, "module\t%s\t%s\t%s\n", build_id, path, state_names[state]);
+}
+
+void site_table_write_call(FILE *out, uint64_t return_address, const struct location *location)
+{
+    fprintf(out, "call\t%" PRIx64 "\t%s\t%s\t%" PRIu32 "\t%s\n", return_address,
+            text_or(location->function, ""), text_or(location->file, ""), location->line,
+            location->is_plumbing ? "plumbing" : "user");
+}
+
+static const char *optional_text(struct pool *pool, const char *field)
+{
+    return *field ? printable_text(pool, field) : NULL;
+}
+
+static void parse_module(struct site_table *table, struct pool *pool, char *const *fields)
+{
+    struct site_table_module *module = APPEND(table->modules);
+    module->build_id = printable_text(pool, fields[1]);
+    module->path = printable_text(pool, fields[2]);
+    module->first_call = table->calls.count;
+    for (int state = 0; state < MODULE_STATE_COUNT; state++)
+        if (strcmp(fields[3], state_names[state]) == 0)
+            module->state = state;
+}
+
+static void parse_call(struct site_table *table, struct pool *pool, char *const *fields)
+{
+    table->modules.items[table->modules.count - 1].call_count++;
+    *APPEND(table->calls) = (struct site_table_call){
+        .return_address = strtoull(fields[1], NULL, 16),
+        .function = optional_text(pool, fields[2]),
+        .file = optional_text(pool, fields[3]),
+        .line = *fields[3] ? strtoul(fields[4], NULL, 10) : 0,
+        .is_plumbing = strcmp(fields[5], "plumbing") == 0,
+    };
+}
+
+static int compare_modules(const void *left, const void *right)
+{
+    const struct site_table_module *a = left, *b = right;
+    int order = strcmp(a->path, b->path);
+    return order ? order : strcmp(a->build_id, b->build_id);
+}
+
+struct site_table site_table_parse(struct pool *pool, const char *text)
+{
+    struct site_table table = {0};
+    char *copy = NEW_ARRAY(char, strlen(text) + 1);
+    for (char *rest = memcpy(copy, text, strlen(text) + 1), *line; (line = strsep(&rest, "\n"));) {
+        char *fields[CALL_FIELDS];
+        size_t count = 0;
+        while (line && count < CALL_FIELDS)
+            fields[count++] = strsep(&line, "\t");
+        if (count >= MODULE_FIELDS && strcmp(fields[0], "module") == 0)
+            parse_module(&table, pool, fields);
+        else if (count == CALL_FIELDS && table.modules.count && strcmp(fields[0], "call") == 0)
+            parse_call(&table, pool, fields);
+    }
+    free(copy);
+    SORT(table.modules, compare_modules);
+    return table;
+}
+
+void site_table_free(struct site_table *table)
+{
+    free(table->modules.items);
+    free(table->calls.items);
+}
+
+const struct site_table_module *site_table_module(const struct site_table *table,
+                                                  const char *build_id, const char *path)
+{
+    struct site_table_module wanted = {.build_id = build_id, .path = path};
+    return table->modules.count ? bsearch(&wanted, table->modules.items, table->modules.count,
+                                          sizeof wanted, compare_modules)
+                                : NULL;
+}
+
+size_t site_table_find(const struct site_table *table, const struct site_table_module *module,
+                       uint64_t return_address, struct location locations[MAX_INLINED_LOCATIONS])
+{
+    size_t low = module->first_call, end = low + module->call_count, count = 0;
+    for (size_t high = end; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (table->calls.items[middle].return_address < return_address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < end && count < MAX_INLINED_LOCATIONS; low++) {
+        const struct site_table_call *call = &table->calls.items[low];
+        if (call->return_address != return_address)
+            break;
+        locations[count++] = (struct location){.function = call->function,
+                                               .file = call->file,
+                                               .line = call->line,
+                                               .is_plumbing = call->is_plumbing};
+    }
+    return count;
+}
