@@ -1,0 +1,61 @@
+#include "tests/driver/settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct settings sim;
+
+__attribute__((noreturn)) static void refuse(const char *variable)
+{
+    fprintf(stderr, "simulated driver: %s cannot be '%s'; see tests/driver/README.md\n", variable,
+            getenv(variable));
+    _exit(2);
+}
+
+static const char *text_setting(const char *variable, const char *otherwise)
+{
+    const char *text = getenv(variable);
+    return text && *text ? text : otherwise;
+}
+
+static double number_setting(const char *variable, double otherwise)
+{
+    const char *text = text_setting(variable, NULL);
+    if (!text)
+        return otherwise;
+    char *end;
+    double value = strtod(text, &end);
+    if (*end || (value <= 0 && strstr(variable, "_GBPS")))
+        refuse(variable);
+    return value;
+}
+
+/* The first of the NULL-ended choices is the default. */
+static int choice_setting(const char *variable, const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++)
+        if (strcmp(text_setting(variable, choices[0]), choices[i]) == 0)
+            return i;
+    refuse(variable);
+}
+#define CHOICE(variable, ...) choice_setting(variable, (const char *[]){__VA_ARGS__, NULL})
+
+void read_settings(void)
+{
+    sim.null_mode = CHOICE("SIM_MODE", "gpu", "null");
+    sim.copies_at_first_use = CHOICE("SIM_COPY_HOST_PTR", "create", "use");
+    sim.stamps = CHOICE("SIM_STAMPS", "good", "zero", "constant", "reversed", "unavailable",
+                        "wrapping", "drifting", "fast");
+    sim.fault = CHOICE("SIM_FAULT", "none", "load", "crash", "hang", "refuse", "unload");
+    sim.device_name = text_setting("SIM_DEVICE_NAME", "Simulated GPU");
+    sim.driver_version = text_setting("SIM_DRIVER_VERSION", "1.0");
+#define SETTING(field, variable, value) sim.field = number_setting(variable, value);
+#include "tests/driver/settings.def"
+#undef SETTING
+    if (sim.shared_memory) {
+        sim.pinned_gbps = sim.pageable_gbps;
+        sim.pageable_blocks = 0;
+    }
+}

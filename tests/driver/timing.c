@@ -1,0 +1,72 @@
+/* The clock, and what each command costs. */
+#include "tests/driver/clock/simclock.h"
+#include "tests/driver/schedule.h"
+
+#include <time.h>
+
+enum { SECOND = 1000000000, SLEEP_ERROR_NS = 200000 };
+
+int64_t now(void)
+{
+    if (simclock_now)
+        return simclock_now();
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * (int64_t)SECOND + time.tv_nsec;
+}
+
+void wait_until(int64_t time)
+{
+    if (simclock_advance_to)
+        simclock_advance_to(time);
+    for (int64_t left; (left = time - now()) > 0;) {
+        left -= SLEEP_ERROR_NS;
+        if (left > 0)
+            nanosleep(&(struct timespec){left / SECOND, left % SECOND}, NULL);
+    }
+}
+
+void spend(double ns)
+{
+    if (!sim.null_mode && ns > 0)
+        wait_until(now() + (int64_t)ns);
+}
+
+static double row_cost(const struct move *move)
+{
+    size_t rows = move->region[1] * move->region[2];
+    bool packed = move->to.pitch[0] == move->region[0] && move->from.pitch[0] == move->region[0];
+    return rows > 1 && !packed ? rows * sim.row_ns : 0;
+}
+
+static void add_transfer_cost(struct cost *cost, const struct command *command)
+{
+    const struct move *move = &command->move;
+    const char *host = command->engine == ENGINE_UPLOAD ? move->from.at : move->to.at;
+    bool pageable = command->pageable && residence_of(host) == RESIDENCE_PAGEABLE;
+    bool aligned = sim.host_alignment < 1 || (uintptr_t)host % (size_t)sim.host_alignment == 0;
+    double weight = command->bytes * (aligned ? 1 : sim.unaligned_factor);
+    double moving_ns = weight / (pageable ? sim.pageable_gbps : sim.pinned_gbps);
+    if (command->bytes <= sim.staging_bytes && moving_ns > weight / sim.pinned_gbps) {
+        cost->staging_ns = moving_ns - weight / sim.pinned_gbps;
+        moving_ns -= cost->staging_ns;
+    } else {
+        cost->holds_caller = pageable && host && sim.pageable_blocks;
+    }
+    cost->run_ns = sim.transfer_ns + moving_ns + row_cost(move);
+}
+
+struct cost cost_of(cl_command_queue queue, const struct command *command)
+{
+    if (sim.null_mode)
+        return (struct cost){0};
+    struct cost cost = {.call_ns = sim.enqueue_ns + command->host_ns, .run_ns = command->run_ns};
+    if (queue->flags & CL_QUEUE_PROFILING_ENABLE)
+        cost.call_ns += sim.profiling_ns;
+    if (command->engine == ENGINE_UPLOAD || command->engine == ENGINE_DOWNLOAD)
+        add_transfer_cost(&cost, command);
+    else if (command->engine == ENGINE_COMPUTE && !command->run_ns)
+        cost.run_ns = sim.copy_ns + command->bytes / sim.copy_gbps;
+    cost.holds_caller &= command->bytes > sim.staging_bytes;
+    return cost;
+}
