@@ -6,8 +6,8 @@ BENCH := $(BUILD)/tests/bench
 bench: bench-tools
 	@BUILD=$(BUILD) scripts/bench $(SECTIONS)
 
-bench-tools: all $(BUILD)/tests/driver/libsimcl.so $(BENCH)/stream $(BENCH)/measure \
-	$(BENCH)/libempty.so
+bench-tools: all $(addprefix $(BUILD)/tests/driver/,libsimcl.so libsimclock.so) \
+	$(addprefix $(BENCH)/,stream measure synthesize libempty.so)
 
 $(BENCH)/stream: $(call objects_of,tests/bench/stream.c tests/bench/workload.c)
 	@mkdir -p $(@D)
@@ -20,3 +20,9 @@ $(BENCH)/measure: $(call objects_of,tests/bench/measure.c)
 $(BENCH)/libempty.so:
 	@mkdir -p $(@D)
 	$(LINK) -shared -x c /dev/null -o $@
+
+# The objects are named by variables of a later fragment.
+.SECONDEXPANSION:
+$(BENCH)/synthesize: $(call objects_of,tests/bench/synthesize.c) $$(UNIT_SUPPORT) $$(PROGRAM_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(PROGRAM_LIBS) -lcmocka -o $@

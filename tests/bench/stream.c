@@ -16,13 +16,12 @@ static struct {
     int commands; /* for each thread */
     int threads;
     int bytes;
-    int sizes;    /* distinct transfer sizes, from `bytes` up */
     int queues;   /* each thread uses this many, one after another */
     int pending;  /* commands held back on another queue all the while */
     int blocking; /* writes and reads block */
     int floor;    /* the program times its own commands, and stores nothing */
     int memcpy;   /* the host also copies what each write and read moves */
-} settings = {.commands = 1 << 20, .threads = 1, .bytes = 64, .sizes = 1, .queues = 1};
+} settings = {.commands = 1 << 20, .threads = 1, .bytes = 64, .queues = 1};
 
 static struct device device;
 static pthread_barrier_t all_warm;
@@ -69,15 +68,13 @@ static void read_stamps(cl_event event)
     CHECK(clReleaseEvent(event));
 }
 
-static void run_commands(const struct lane *lane, int first, int end)
+static void run_commands(const struct lane *lane, int left)
 {
     cl_event events[BATCH];
-    while (first < end) {
+    while (left > 0) {
         int count = 0;
-        for (; count < BATCH && first < end; count += ROUND, first += ROUND) {
-            size_t extra = settings.sizes > 1 ? first / ROUND % settings.sizes : 0;
-            enqueue_round(lane, settings.bytes + extra, &events[count]);
-        }
+        for (; count < BATCH && left > 0; count += ROUND, left -= ROUND)
+            enqueue_round(lane, settings.bytes, &events[count]);
         CHECK(clFinish(lane->queue));
         for (int i = 0; settings.floor && i < count; i++)
             read_stamps(events[i]);
@@ -86,9 +83,8 @@ static void run_commands(const struct lane *lane, int first, int end)
 
 static void *run_thread(void *elapsed_ns)
 {
-    struct lane lane = lane_open(&device, settings.bytes + settings.sizes, queue_properties());
-    int share = settings.commands / settings.queues;
-    run_commands(&lane, 0, ROUND);
+    struct lane lane = lane_open(&device, settings.bytes, queue_properties());
+    run_commands(&lane, ROUND);
     pthread_barrier_wait(&all_warm);
     double start = now_ns();
     for (int i = 0; i < settings.queues; i++) {
@@ -96,7 +92,7 @@ static void *run_thread(void *elapsed_ns)
             CHECK(clReleaseCommandQueue(lane.queue));
             lane.queue = queue_open(&device, queue_properties());
         }
-        run_commands(&lane, i * share, (i + 1) * share);
+        run_commands(&lane, settings.commands / settings.queues);
     }
     *(double *)elapsed_ns = now_ns() - start;
     return NULL;
@@ -142,7 +138,6 @@ static void read_settings(int argc, char **argv)
         {"commands", required_argument, &settings.commands, 0},
         {"threads", required_argument, &settings.threads, 0},
         {"bytes", required_argument, &settings.bytes, 0},
-        {"sizes", required_argument, &settings.sizes, 0},
         {"queues", required_argument, &settings.queues, 0},
         {"pending", required_argument, &settings.pending, 0},
         {"blocking", no_argument, &settings.blocking, 1},

@@ -1,0 +1,89 @@
+/* synthesize FOLDER COMMANDS SIZES SITES: the trace of a program that would take too long to run.
+ * It writes, launches and reads, blocking, with that many distinct sizes and call sites. The sites
+ * are spread over this program's own code, so that they resolve to real lines.
+ */
+#include "tests/unit/support/trace_builder.h"
+
+#include <err.h>
+#include <stdlib.h>
+
+enum { ENQUEUE_NS = 3000, LATENCY_NS = 8000, WAKE_NS = 4000, KERNEL_NS = 2000, BYTES_PER_NS = 12 };
+
+extern const char __executable_start[], _init[], etext[];
+
+static struct trace_builder builder;
+static uint32_t queue, buffer, kernel, sites;
+
+static void add_sites(void)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    uint32_t module = build_module(&builder, path, "", 0);
+    uint64_t first = (uintptr_t)_init - (uintptr_t)__executable_start;
+    uint64_t span = (uintptr_t)etext - (uintptr_t)_init;
+    for (uint32_t i = 1; i <= sites; i++)
+        build_site(&builder, module, first + span * i / sites);
+    free(path);
+}
+
+/* Takes the next site, and returns when the command will start on the device. */
+static uint64_t begin_command(void)
+{
+    builder.site = builder.site % sites + 1;
+    builder.now_ns += 200;
+    return builder.now_ns + ENQUEUE_NS + LATENCY_NS;
+}
+
+static void add_stamps(uint32_t event, uint64_t start, uint64_t running_ns)
+{
+    uint64_t submit = start - LATENCY_NS;
+    build_stamps(&builder, event, submit - ENQUEUE_NS / 2, submit, start, start + running_ns);
+}
+
+static void add_transfer(enum cltap_direction direction, uint64_t bytes)
+{
+    uint64_t start = begin_command(), running_ns = 700 + bytes / BYTES_PER_NS;
+    struct built_command command = {
+        .call.function = direction == CLTAP_DIRECTION_TO_DEVICE ? CLTAP_clEnqueueWriteBuffer
+                                                                : CLTAP_clEnqueueReadBuffer,
+        .call.host_ns = ENQUEUE_NS + LATENCY_NS + running_ns + WAKE_NS,
+        .queue = queue,
+        .object = buffer,
+        .flags = CLTAP_COMMAND_BLOCKING | CLTAP_COMMAND_WATCHED,
+    };
+    add_stamps(build_transfer(&builder, command, direction, 0, bytes), start, running_ns);
+}
+
+static void add_launch(void)
+{
+    uint64_t start = begin_command();
+    struct built_command command = {
+        .call = {.function = CLTAP_clEnqueueNDRangeKernel, .host_ns = ENQUEUE_NS},
+        .queue = queue,
+        .object = kernel,
+        .flags = CLTAP_COMMAND_WATCHED,
+    };
+    add_stamps(build_launch(&builder, command, 1024), start, KERNEL_NS);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 5)
+        errx(2, "usage: synthesize FOLDER COMMANDS SIZES SITES");
+    uint64_t commands = strtoull(argv[2], NULL, 10), sizes = strtoull(argv[3], NULL, 10);
+    sites = strtoul(argv[4], NULL, 10);
+    if (sizes == 0 || sites == 0)
+        errx(2, "SIZES and SITES count from 1");
+    builder = builder_begin(argv[1], 1);
+    add_sites();
+    uint32_t device = build_device(&builder, "Synthetic GPU");
+    queue = build_queue(&builder, device, 0);
+    buffer = build_buffer(&builder, device, 0, 64 + sizes);
+    kernel = build_kernel(&builder, "bump");
+    for (uint64_t round = 0; round < commands / 3; round++) {
+        add_transfer(CLTAP_DIRECTION_TO_DEVICE, 64 + round % sizes);
+        add_launch();
+        add_transfer(CLTAP_DIRECTION_TO_HOST, 64 + round % sizes);
+    }
+    builder_end(&builder);
+    return 0;
+}
