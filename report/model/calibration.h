@@ -46,6 +46,7 @@ struct device_calibration {
     uint32_t pcie_lanes;
     struct curve curves[ROUTE_COUNT];
     struct tiny_cost plain[TINY_COUNT];
+    struct tiny_cost flagged[TINY_COUNT]; /* with profiling on, but no events */
     /* With profiling on and an event each; reading the stamps is left out. */
     struct tiny_cost profiled[TINY_COUNT];
     /* Making, mapping and first touching a pinned buffer, over the same for malloc. */
@@ -57,6 +58,7 @@ struct calibration {
 };
 
 const char *route_name(enum route route); /* "write_pageable" */
+const char *tiny_command_name(enum tiny_command command);
 
 /* Each adds to `calibration`, or complains and returns false. `origin` names the text. */
 bool calibration_parse(struct calibration *calibration, struct pool *pool, const char *json,
@@ -69,5 +71,8 @@ const char *calibration_default_path(struct pool *pool);
 
 const struct device_calibration *calibration_match(const struct calibration *calibration,
                                                    const char *name, const char *driver_version);
+
+/* Adds the device, in place of one with the same name and driver. */
+void calibration_put(struct calibration *calibration, const struct device_calibration *device);
 
 #endif
