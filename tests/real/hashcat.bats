@@ -1,0 +1,15 @@
+#!/usr/bin/env bats
+
+source "$BATS_TEST_DIRNAME/common.bash"
+
+setup() {
+    isolate_on_pocl
+}
+
+@test "hashcat, which finds OpenCL with dlsym, gives the same answer and is recorded whole" {
+    needs hashcat hashcat
+    hashcat_command
+    expect_same_output "${COMMAND[@]}"
+    grep -x '[0-9a-f]*:918273' preloaded.out
+    expect_json report.json 'any(.kernels[]; (.name | startswith("m00000")) and .launches > 0)'
+}

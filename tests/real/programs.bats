@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+
+source "$BATS_TEST_DIRNAME/common.bash"
+
+setup() {
+    isolate_on_pocl
+}
+
+@test "clpeak, which reads its own profiling data, is recorded whole" {
+    needs clpeak clpeak
+    clpeak --kernel-latency >bare.out
+    preloaded clpeak --kernel-latency >preloaded.out
+    grep -E 'Kernel launch latency : [0-9.]*[1-9][0-9.]* us' preloaded.out
+    diff <(grep -v -e latency -e Clock bare.out) <(grep -v -e latency -e Clock preloaded.out)
+    expect_whole_recording
+    expect_json report.json '.kernels | map(.launches) == [20002]'
+    expect_json report.json '.functions.clFinish.calls == 20001'
+    expect_json report.json 'any(.findings[]; .rule == "blocking-stall" and .function == "clFinish"
+        and (.site.module | endswith("clpeak")))'
+}
+
+@test "ffmpeg's OpenCL filters give the same frames, and every image is counted" {
+    needs ffmpeg ffmpeg
+    ffmpeg_command 10
+    expect_same_output "${COMMAND[@]}"
+    expect_json report.json '[.kernels[] | {(.name): .launches}] | add
+        == {avgblur_horiz: 10, avgblur_vert: 10}'
+    expect_json report.json '.totals | [.h2d_bytes, .d2h_bytes] | unique == [10 * 320 * 240 * 4]'
+}
+
+@test "a pyopencl script gives the same numbers, and its small reads are found" {
+    needs /usr/lib/python3/dist-packages/pyopencl python3-pyopencl
+    pyopencl_command 100
+    expect_same_output "${COMMAND[@]}"
+    expect_json report.json '.functions.clEnqueueReadBuffer | .calls == 1601 and .blocking == 1601'
+    expect_json report.json '.kernels | map([.name, .launches]) == [["diffuse", 100]]'
+    expect_json report.json 'any(.findings[]; .function == "clEnqueueReadBuffer"
+        and (.rule == "small-transfers" or .rule == "blocking-stall"))'
+}
