@@ -1,4 +1,4 @@
-/* The trace file of one process image. docs/formats.md describes it for other readers.
+/* The trace file of one process image. docs/trace-format.md describes it for other readers.
  *
  * A file is a header, then chunks; a chunk is a chunk header, then records. All is little-endian
  * and 8-byte aligned. Host times are CLOCK_MONOTONIC nanoseconds. Id 0 means none or unknown.

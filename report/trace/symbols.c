@@ -4,8 +4,8 @@
 #include "report/trace/binaries.h"
 #include "report/trace/names.h"
 #include "report/trace/site_table.h"
+#include "report/trace/trees.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -19,8 +19,8 @@ struct resolved_call {
 };
 
 struct module {
-    struct module_identity identity;
-    const char *name; /* printable */
+    struct module_identity identity; /* first, as the key of the tree */
+    const char *name;                /* printable */
     struct module_files files;
     const struct site_table_module *packed;
     void *calls; /* a tree of struct resolved_call */
@@ -55,11 +55,6 @@ struct symbols *symbols_open(const struct trace *trace, const struct symbol_opti
     return symbols;
 }
 
-static void leave_to_pool(void *node)
-{
-    (void)node;
-}
-
 static void free_module(void *node)
 {
     tdestroy(((struct module *)node)->calls, leave_to_pool);
@@ -77,7 +72,7 @@ void symbols_close(struct symbols *symbols)
     free(symbols);
 }
 
-static int compare_modules(const void *left, const void *right)
+int compare_identities(const void *left, const void *right)
 {
     const struct module_identity *a = left, *b = right;
     if (a->build_id_size != b->build_id_size)
@@ -110,7 +105,7 @@ static struct module *find_module(struct symbols *symbols, const struct module_i
 {
     struct module_identity identity = given ? *given : (struct module_identity){0};
     identity.build_id_size = MIN(identity.build_id_size, sizeof identity.build_id);
-    struct module **found = tfind(&identity, &symbols->modules, compare_modules);
+    struct module **found = tfind(&identity, &symbols->modules, compare_identities);
     if (found)
         return *found;
     struct module *module = POOL_ARRAY(symbols->pool, struct module, 1);
@@ -119,7 +114,7 @@ static struct module *find_module(struct symbols *symbols, const struct module_i
     if (*basename(identity.path))
         module->name = printable_text(symbols->pool, basename(identity.path));
     find_module_files(symbols, module);
-    tsearch(module, &symbols->modules, compare_modules);
+    tsearch(module, &symbols->modules, compare_identities);
     return module;
 }
 

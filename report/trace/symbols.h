@@ -15,6 +15,9 @@ struct module_identity {
     size_t build_id_size;
 };
 
+/* Orders two struct module_identity, for qsort and tsearch. */
+int compare_identities(const void *left, const void *right);
+
 /* Strings are printable, NULL when unknown, and last until symbols_close. */
 struct location {
     const char *module; /* the file's name, without its folder */

@@ -4,6 +4,7 @@
 #include "report/base/text.h"
 #include "report/trace/files.h"
 #include "report/trace/input_limits.h"
+#include "report/trace/pack_format.h"
 #include "report/trace/process.h"
 
 #include <dirent.h>
@@ -99,7 +100,8 @@ static const char *open_file(struct trace *trace)
                            "%s; give a run's folder, or a " CLTAP_FILE_SUFFIX
                            " file or pack on disk that you may read",
                            problem);
-    problem = add_process(trace, descriptor, basename(trace->path));
+    problem = looks_like_pack(descriptor) ? pack_read(trace, descriptor)
+                                          : add_process(trace, descriptor, basename(trace->path));
     close(descriptor);
     return problem;
 }

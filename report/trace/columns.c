@@ -1,0 +1,260 @@
+#include "report/trace/columns.h"
+
+#include "report/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    GROUPS = 64,
+    /* Of a record, that are compared with a row. What follows them is stored as it is. */
+    ROW_WORDS = 32,
+    ROWS = 256,
+    /* Each group of kinds has a slot for each of those words, and these. */
+    ROW_SLOT = ROW_WORDS,
+    MASK_SLOT,
+    TAIL_SLOT,
+    SLOTS,
+    /* A number's first byte is noise and the rest is not, so a slot has two columns. */
+    KIND_COLUMN = GROUPS * SLOTS * 2,
+    COLUMNS,
+};
+
+/* What both directions remember of the records so far. */
+struct history {
+    struct row {
+        uint32_t words[ROW_WORDS];
+        uint32_t mask; /* of the words that changed last time */
+    } rows[ROWS];
+    uint64_t call_end, device_queued, device_end;
+    uint32_t command_event, stamped_event;
+};
+
+union record_fields {
+    union record_buffer buffer;
+    uint32_t words[CLTAP_MAX_RECORD_SIZE / sizeof(uint32_t)];
+    struct cltap_record record;
+    struct cltap_call call;
+    struct cltap_command command;
+    struct cltap_stamps stamps;
+};
+
+struct column_entry {
+    uint32_t column, size;
+};
+
+struct column_encoder {
+    struct history history;
+    struct {
+        unsigned char *items;
+        size_t count, room;
+    } columns[COLUMNS];
+    union record_fields fields;
+};
+
+struct column_decoder {
+    struct history history;
+    struct {
+        const unsigned char *next;
+        size_t left;
+    } columns[COLUMNS];
+    union record_fields fields;
+    bool corrupt;
+};
+
+static size_t column_of(uint8_t kind, size_t slot)
+{
+    size_t group = (kind / 32 * 16 + kind % 16) % GROUPS;
+    return 2 * (group * SLOTS + slot);
+}
+
+/* Strings, build ids and hashes have no useful differences, and strings should stay searchable. */
+static size_t compared_words(const struct cltap_record *record)
+{
+    bool is_opaque = record->kind == CLTAP_RECORD_TEXT || record->kind == CLTAP_RECORD_MODULE ||
+                     record->kind == CLTAP_RECORD_HASH;
+    return MIN(record->size / sizeof(uint32_t), is_opaque ? 2U : ROW_WORDS);
+}
+
+enum recoding { TO_RELATIVE, TO_ABSOLUTE };
+
+/* Subtracts or adds a base, and gives the field's absolute value either way. */
+#define REBASE(field, base)                                                                        \
+    (way == TO_ABSOLUTE ? (field) += (base) : (typeof(field))(((field) -= (base)) + (base)))
+
+static inline void rebase_stamps(struct history *history, struct cltap_stamps *stamps,
+                                 enum recoding way)
+{
+    history->stamped_event = REBASE(stamps->event, history->stamped_event);
+    history->device_queued = REBASE(stamps->queued, history->device_queued);
+    /* A command starts once it is submitted and the one before it has ended. */
+    uint64_t free_after = history->device_end - history->device_queued;
+    uint32_t ready = MAX(free_after <= UINT32_MAX ? free_after : 0, stamps->submit_after);
+    uint32_t start = REBASE(stamps->start_after, ready);
+    history->device_end = history->device_queued + REBASE(stamps->end_after, start);
+}
+
+/* Times and event ids only ever grow, but the steps between them repeat. */
+static inline void rebase(struct history *history, union record_fields *fields, enum recoding way)
+{
+    struct cltap_record record = fields->record;
+    if (record.kind >= CLTAP_RECORD_CALL && record.size >= sizeof fields->call) {
+        uint64_t start = REBASE(fields->call.start_ns, history->call_end);
+        history->call_end = REBASE(fields->call.end_ns, start);
+    }
+    if (record.kind >= CLTAP_RECORD_COMMAND && record.size >= sizeof fields->command)
+        history->command_event = REBASE(fields->command.event, history->command_event);
+    if (record.kind == CLTAP_RECORD_STAMPS && record.size >= sizeof fields->stamps)
+        rebase_stamps(history, &fields->stamps, way);
+}
+
+struct column_encoder *encoder_create(void)
+{
+    return NEW_ARRAY(struct column_encoder, 1);
+}
+
+void encoder_destroy(struct column_encoder *encoder)
+{
+    for (size_t column = 0; column < COLUMNS; column++)
+        free(encoder->columns[column].items);
+    free(encoder);
+}
+
+static inline void put_byte(struct column_encoder *encoder, size_t column, unsigned char byte)
+{
+    typeof(encoder->columns[0]) *bytes = &encoder->columns[column];
+    if (bytes->count == bytes->room) {
+        bytes->items = make_room(bytes->items, bytes->room, 1);
+        bytes->room = MAX(2 * bytes->room, 1U);
+    }
+    bytes->items[bytes->count++] = byte;
+}
+
+static inline void put_number(struct column_encoder *encoder, size_t column, uint32_t number)
+{
+    for (size_t to = column;; to = column + 1, number >>= 7) {
+        put_byte(encoder, to, (number & 0x7f) | (number > 0x7f ? 0x80 : 0));
+        if (number <= 0x7f)
+            return;
+    }
+}
+
+/* A call is most like the last one from its site. */
+static uint8_t choose_row(const union record_fields *fields)
+{
+    uint32_t site = fields->record.kind >= CLTAP_RECORD_CALL ? fields->call.site : 0;
+    return (fields->record.kind + 13 * site) % ROWS;
+}
+
+void encoder_add(struct column_encoder *encoder, const struct cltap_record *record)
+{
+    union record_fields *fields = memcpy(&encoder->fields, record, record->size);
+    rebase(&encoder->history, fields, TO_RELATIVE);
+    uint8_t kind = record->kind, row_number = choose_row(fields);
+    struct row *row = &encoder->history.rows[row_number];
+    size_t compared = compared_words(record);
+    uint32_t mask = 0;
+    for (size_t i = 0; i < compared; i++)
+        mask |= (uint32_t)(fields->words[i] != row->words[i]) << i;
+    put_byte(encoder, KIND_COLUMN, kind);
+    put_byte(encoder, column_of(kind, ROW_SLOT), row_number);
+    put_number(encoder, column_of(kind, MASK_SLOT), mask ^ row->mask);
+    for (row->mask = mask; mask; mask &= mask - 1) {
+        int i = __builtin_ctz(mask);
+        uint32_t difference = fields->words[i] - row->words[i];
+        put_number(encoder, column_of(kind, i), difference << 1 ^ -(difference >> 31));
+        row->words[i] = fields->words[i];
+    }
+    for (size_t i = compared * sizeof(uint32_t); i < record->size; i++)
+        put_byte(encoder, column_of(kind, TAIL_SLOT), ((const unsigned char *)fields)[i]);
+}
+
+unsigned char *encoder_take_segment(struct column_encoder *encoder, size_t *size)
+{
+    *size = 0;
+    for (size_t column = 0; column < COLUMNS; column++)
+        if (encoder->columns[column].count)
+            *size += sizeof(struct column_entry) + encoder->columns[column].count;
+    unsigned char *segment = NEW_ARRAY(unsigned char, *size), *end = segment;
+    for (size_t column = 0; column < COLUMNS; column++) {
+        struct column_entry entry = {column, encoder->columns[column].count};
+        if (entry.size == 0)
+            continue;
+        end = mempcpy(end, &entry, sizeof entry);
+        end = mempcpy(end, encoder->columns[column].items, entry.size);
+        encoder->columns[column].count = 0;
+    }
+    encoder->history = (struct history){0};
+    return segment;
+}
+
+struct column_decoder *decoder_create(const unsigned char *segment, size_t size)
+{
+    struct column_decoder *decoder = NEW_ARRAY(struct column_decoder, 1);
+    struct column_entry entry;
+    while (size >= sizeof entry) {
+        memcpy(&entry, segment, sizeof entry);
+        if (entry.column >= COLUMNS || entry.size > size - sizeof entry)
+            break;
+        decoder->columns[entry.column].next = segment + sizeof entry;
+        decoder->columns[entry.column].left = entry.size;
+        segment += sizeof entry + entry.size;
+        size -= sizeof entry + entry.size;
+    }
+    decoder->corrupt = size != 0;
+    return decoder;
+}
+
+static inline unsigned char take_byte(struct column_decoder *decoder, size_t column)
+{
+    if (decoder->columns[column].left == 0) {
+        decoder->corrupt = true;
+        return 0;
+    }
+    decoder->columns[column].left--;
+    return *decoder->columns[column].next++;
+}
+
+static inline uint32_t take_number(struct column_decoder *decoder, size_t column)
+{
+    uint32_t byte = take_byte(decoder, column), number = byte & 0x7f;
+    for (int shift = 7; byte & 0x80 && shift < 32; shift += 7) {
+        byte = take_byte(decoder, column + 1);
+        number |= (byte & 0x7f) << shift;
+    }
+    return number;
+}
+
+const struct cltap_record *decoder_next(struct column_decoder *decoder)
+{
+    if (decoder->corrupt || decoder->columns[KIND_COLUMN].left == 0)
+        return NULL;
+    uint8_t kind = take_byte(decoder, KIND_COLUMN);
+    struct row *row = &decoder->history.rows[take_byte(decoder, column_of(kind, ROW_SLOT))];
+    row->mask ^= take_number(decoder, column_of(kind, MASK_SLOT));
+    for (uint32_t mask = row->mask; mask; mask &= mask - 1) {
+        int i = __builtin_ctz(mask);
+        uint32_t number = take_number(decoder, column_of(kind, i));
+        row->words[i] += number >> 1 ^ -(number & 1);
+    }
+    union record_fields *fields = memcpy(&decoder->fields, row->words, sizeof row->words);
+    const struct cltap_record *record = &fields->record;
+    decoder->corrupt |= record->kind != kind || record->size == 0 ||
+                        record->size % sizeof(uint64_t) || record->size > sizeof *fields;
+    if (decoder->corrupt)
+        return NULL;
+    for (size_t i = compared_words(record) * sizeof(uint32_t); i < record->size; i++)
+        ((unsigned char *)fields)[i] = take_byte(decoder, column_of(kind, TAIL_SLOT));
+    rebase(&decoder->history, fields, TO_ABSOLUTE);
+    return decoder->corrupt ? NULL : record;
+}
+
+bool decoder_destroy(struct column_decoder *decoder)
+{
+    bool whole = !decoder->corrupt;
+    for (size_t column = 0; column < COLUMNS; column++)
+        whole &= decoder->columns[column].left == 0;
+    free(decoder);
+    return whole;
+}
