@@ -100,7 +100,6 @@ static const struct {
     {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, false, 3},
     {CL_DEVICE_MAX_WORK_GROUP_SIZE, true, MAX_GROUP_SIZE},
     {CL_DEVICE_ADDRESS_BITS, false, 64},
-    {CL_DEVICE_GLOBAL_MEM_SIZE, true, 4 * MAX_ALLOCATION},
     {CL_DEVICE_MAX_MEM_ALLOC_SIZE, true, MAX_ALLOCATION},
     {CL_DEVICE_LOCAL_MEM_SIZE, true, 48 << 10},
     {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, true, 64 << 10},
@@ -148,6 +147,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         return ANSWER_TEXT(EXTENSIONS);
     case CL_DEVICE_PLATFORM:
         return ANSWER_HANDLE(&the_platform);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+        return ANSWER(cl_ulong, (cl_ulong)sim.memory_bytes);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
         return ANSWER(cl_bool, sim.shared_memory != 0);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:

@@ -1,0 +1,18 @@
+/* Times one device's transfers and tiny commands. */
+#ifndef REPORT_PROBE_MEASURE_H
+#define REPORT_PROBE_MEASURE_H
+
+#include "report/model/calibration.h"
+
+struct measurement {
+    size_t device; /* its index in the survey */
+    int64_t budget_ns;
+    struct device_calibration result; /* only the times are filled in */
+};
+
+/* The work of a child_job, whose data is a struct measurement. */
+void measure_device(void *measurement);
+
+int64_t monotonic_ns(void);
+
+#endif

@@ -1,0 +1,61 @@
+/* OpenCL, loaded when it is needed so that the other verbs work without it. All but survey_machine
+ * is for a child process, which it ends on an error.
+ */
+#ifndef REPORT_PROBE_OPENCL_H
+#define REPORT_PROBE_OPENCL_H
+
+#include "report/probe/child.h"
+
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#include <limits.h>
+
+#define PROBE_FUNCTIONS(X)                                                                         \
+    X(GetPlatformIDs)                                                                              \
+    X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(CreateCommandQueue)     \
+        X(CreateBuffer) X(ReleaseMemObject) X(CreateProgramWithSource) X(BuildProgram)             \
+            X(CreateKernel) X(SetKernelArg) X(EnqueueWriteBuffer) X(EnqueueReadBuffer)             \
+                X(EnqueueCopyBuffer) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject)                  \
+                    X(EnqueueNDRangeKernel) X(Finish) X(ReleaseEvent)
+
+extern struct opencl {
+#define DECLARE(name) typeof(cl##name) *(name);
+    PROBE_FUNCTIONS(DECLARE)
+#undef DECLARE
+} cl;
+
+void require_success(const char *function, cl_int status);
+
+/* CALL(Finish, queue), and MAKE for the functions whose last parameter gives the status. */
+#define CALL(name, ...) require_success("cl" #name, cl.name(__VA_ARGS__))
+#define MAKE(name, ...)                                                                            \
+    ({                                                                                             \
+        cl_int make_status;                                                                        \
+        void *made = cl.name(__VA_ARGS__, &make_status);                                           \
+        require_success("cl" #name, make_status);                                                  \
+        made;                                                                                      \
+    })
+
+enum { MAX_SURVEYED_DEVICES = 64, MAX_NAME = 1024 };
+
+/* Text is raw, as the driver gave it. */
+struct surveyed_device {
+    char name[MAX_NAME], driver_version[MAX_NAME], platform[MAX_NAME];
+    bool shares_host_memory;
+    uint32_t pcie_megatransfers, pcie_lanes;
+};
+
+struct survey {
+    char loader[PATH_MAX]; /* empty if there is none */
+    bool has_layers;
+    size_t device_count;
+    struct surveyed_device devices[MAX_SURVEYED_DEVICES];
+};
+
+/* Returns NULL, or what went wrong; then `survey` holds what was learnt before that. */
+const char *survey_machine(struct survey *survey, int64_t timeout_ns);
+
+/* Loads OpenCL, and gives the survey's device of that index. */
+cl_device_id open_surveyed_device(size_t index);
+
+#endif
