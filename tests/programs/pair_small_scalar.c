@@ -25,9 +25,9 @@ int main(int argc, char **argv)
         if (fixed)
             SET_ARGUMENT(advance, 2, cl_uint, time);
         else
-            CHECK(
-                clEnqueueWriteBuffer(/* wasteful: small-transfers */
-                                     queue, clock, CL_TRUE, 0, sizeof time, &time, 0, NULL, NULL));
+            CHECK(clEnqueueWriteBuffer(/* wasteful: small-transfers */
+                                       queue, clock, CL_TRUE, 0, sizeof(cl_uint), &time, 0, NULL,
+                                       NULL));
         launch_chains(advance);
     }
     return end();

@@ -6,9 +6,9 @@ enum { STEPS = 1500, POLL_MICROSECONDS = 10 };
 static void poll_until_complete(cl_event event)
 {
     for (cl_int status;; work_on_host(POLL_MICROSECONDS)) {
-        CHECK(
-            clGetEventInfo(/* wasteful: blocking-stall */
-                           event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+        CHECK(clGetEventInfo(/* wasteful: blocking-stall */
+                             event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &status,
+                             NULL));
         if (status <= CL_COMPLETE)
             return;
     }
