@@ -28,6 +28,7 @@ struct unpacking {
     json_int_t promised_processes;
     struct trace_file process;
     struct trace_writer writer; /* of `process`; `out` is NULL between processes */
+    char buffer[1 << 17];       /* of the writer: stdio's own takes a system call for each page */
 };
 
 bool looks_like_pack(int descriptor)
@@ -120,10 +121,12 @@ static void read_header(struct unpacking *state, const char *bytes, size_t size)
                                          .running = packed->flags & PACKED_RUNNING,
                                          .damaged = packed->flags & PACKED_DAMAGED};
     FILE *scratch = open_scratch_file();
-    if (scratch)
-        state->writer = writer_begin(scratch);
-    else
+    if (!scratch) {
         state->problem = scratch_problem(pool);
+        return;
+    }
+    setvbuf(scratch, state->buffer, _IOFBF, sizeof state->buffer);
+    state->writer = writer_begin(scratch);
 }
 
 static void read_segment(struct unpacking *state, const char *bytes, size_t size)

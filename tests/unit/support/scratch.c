@@ -27,10 +27,15 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+int remove_folder(const char *path)
+{
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 int leave_scratch_folder(void **state)
 {
     (void)state;
-    return chdir(earlier_folder) || nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return chdir(earlier_folder) || remove_folder(folder);
 }
 
 static void write_at(const char *path, int flags, size_t offset, const void *bytes, size_t size)

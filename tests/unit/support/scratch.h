@@ -10,6 +10,7 @@ int leave_scratch_folder(void **state);
 #define SCRATCH_TEST(test)                                                                         \
     cmocka_unit_test_setup_teardown(test, enter_scratch_folder, leave_scratch_folder)
 
+int remove_folder(const char *path);
 void write_whole_file(const char *path, const void *bytes, size_t size);
 void patch_file(const char *path, size_t offset, const void *bytes, size_t size);
 
