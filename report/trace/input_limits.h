@@ -1,4 +1,4 @@
-/* How much input the readers take. docs/support.md lists these for users. */
+/* How much input the readers take. docs/trace-format.md lists these for users. */
 #ifndef REPORT_TRACE_INPUT_LIMITS_H
 #define REPORT_TRACE_INPUT_LIMITS_H
 
