@@ -12,10 +12,11 @@
 #define MAX_GAP_BYTES (64 * MEBIBYTE)
 #define MAX_CALIBRATION_BYTES (4 * MEBIBYTE)
 
-/* Recordings shrink 5 to 50 times. A pack may unfold to the allowance plus this many times its
- * size. */
-#define MAX_PACK_EXPANSION 256
-#define PACK_ALLOWANCE_BYTES (64 * MEBIBYTE)
+/* A pack may unfold to the allowance plus this many times its size. Recordings shrink about ten
+ * times; the writer pads one that would pass the limit.
+ */
+#define MAX_PACK_EXPANSION 64
+#define PACK_ALLOWANCE_BYTES (8 * MEBIBYTE)
 #define MAX_PACK_WINDOW_BITS 24
 #define MAX_MANIFEST_BYTES (MEBIBYTE / 16)
 #define MAX_SEGMENT_BYTES (16 * MEBIBYTE)

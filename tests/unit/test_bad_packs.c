@@ -24,7 +24,7 @@ static struct container_writer *writer;
 
 static void begin_pack(const char *manifest)
 {
-    static const struct packed_process process = {.header = {CLTAP_MAGIC, CLTAP_FORMAT_VERSION}};
+    static const struct packed_process process = {.header = {CLTAP_MAGIC, .version = 1}};
     out = fopen("pack", "we");
     writer = container_create(out);
     container_add(writer, PACK_MANIFEST, manifest, strlen(manifest));
@@ -103,15 +103,15 @@ static void refuses_paths_that_lead_outside(void **state)
 static void refuses_bombs(void **state)
 {
     (void)state;
-    char *zeros = NEW_ARRAY(char, MAX_SEGMENT_BYTES + 1);
+    char *zeros = NEW_ARRAY(char, PACK_ALLOWANCE_BYTES);
     begin_pack(MANIFEST(1, 1));
-    container_add(writer, "processes/1/1.columns", zeros, MAX_SEGMENT_BYTES + 1);
+    container_add(writer, PACK_CALIBRATION, zeros, MAX_CALIBRATION_BYTES + 1);
     end_pack();
     expect_refusal("over the limit for its kind");
 
     begin_pack(MANIFEST(1, 1));
-    for (int i = 0; i < 5; i++)
-        container_add(writer, "filler", zeros, MAX_SEGMENT_BYTES);
+    for (int i = 0; i < 2; i++)
+        container_add(writer, "filler", zeros, PACK_ALLOWANCE_BYTES);
     end_pack();
     take_padding_off();
     expect_refusal("unfolds");
@@ -121,17 +121,17 @@ static void refuses_bombs(void **state)
 static void refuses_a_bomb_inside_the_columns(void **state)
 {
     (void)state;
-    union record_buffer blank = {.record = {sizeof blank, CLTAP_RECORD_KERNEL, 0}};
+    enum { BLANK_SIZE = 128 };
+    union record_buffer blank = {.record = {BLANK_SIZE, CLTAP_RECORD_KERNEL, 0}};
     struct column_encoder *encoder = encoder_create();
-    for (size_t i = 0; i < MEBIBYTE / sizeof blank; i++)
+    for (size_t i = 0; i < MEBIBYTE / BLANK_SIZE; i++)
         encoder_add(encoder, &blank.record);
     size_t size;
     unsigned char *segment = encoder_take_segment(encoder, &size);
     begin_pack(MANIFEST(1, 1));
-    for (int i = 0; i < 100; i++)
+    for (int i = 0; i < 16; i++)
         container_add(writer, "processes/1/1.columns", segment, size);
     end_pack();
-    take_padding_off();
     expect_refusal("unfolds");
     free(segment);
     encoder_destroy(encoder);

@@ -117,7 +117,7 @@ static void a_run_that_shrinks_like_a_bomb_still_opens(void **state)
     (void)state;
     union record_buffer blank = {.record.kind = CLTAP_RECORD_KERNEL};
     struct trace_builder builder = builder_begin(".", 1);
-    for (size_t i = 0; i < 1.25 * PACK_ALLOWANCE_BYTES / sizeof blank; i++)
+    for (size_t i = 0; i < 2 * PACK_ALLOWANCE_BYTES / sizeof blank; i++)
         build_record(&builder, &blank, sizeof blank);
     builder_end(&builder);
     pack_folder("pack", NULL);
