@@ -2,9 +2,14 @@
 #include "tests/driver/clock/simclock.h"
 #include "tests/driver/schedule.h"
 
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { SECOND = 1000000000, SLEEP_ERROR_NS = 200000 };
+
+/* From this size up, malloc always gives new pages. */
+enum { FRESH_BYTES = 32 << 20 };
 
 int64_t now(void)
 {
@@ -39,6 +44,15 @@ static double row_cost(const struct move *move)
     return rows > 1 && !packed ? rows * sim.row_ns : 0;
 }
 
+static bool is_untouched(const char *host, size_t bytes)
+{
+    const char *middle = host + bytes / 2;
+    unsigned char resident;
+    return host && bytes >= FRESH_BYTES &&
+           mincore((void *)(middle - (uintptr_t)middle % getpagesize()), 1, &resident) == 0 &&
+           !(resident & 1);
+}
+
 static void add_transfer_cost(struct cost *cost, const struct command *command)
 {
     const struct move *move = &command->move;
@@ -47,6 +61,8 @@ static void add_transfer_cost(struct cost *cost, const struct command *command)
     bool aligned = sim.host_alignment < 1 || (uintptr_t)host % (size_t)sim.host_alignment == 0;
     double weight = command->bytes * (aligned ? 1 : sim.unaligned_factor);
     double moving_ns = weight / (pageable ? sim.pageable_gbps : sim.pinned_gbps);
+    if (pageable && command->engine == ENGINE_DOWNLOAD && is_untouched(host, command->bytes))
+        moving_ns = command->bytes / sim.untouched_gbps;
     if (command->bytes <= sim.staging_bytes && moving_ns > weight / sim.pinned_gbps) {
         cost->staging_ns = moving_ns - weight / sim.pinned_gbps;
         moving_ns -= cost->staging_ns;

@@ -5,9 +5,18 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { SIZE = 25000000 };
+
+/* PoCL 3.1 crashes on the launch of a NULL kernel, where others refuse it. */
+static bool is_pocl(void)
+{
+    char version[256];
+    CHECK(clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL));
+    return strcasestr(version, "pocl");
+}
 
 int main(void)
 {
@@ -24,7 +33,8 @@ int main(void)
     clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, SIZE, data, 0, NULL, NULL);
     int64_t took = now_ns() - start;
     clSetKernelArg(twice, 0, sizeof(cl_mem), &buffer);
-    clEnqueueNDRangeKernel(queue, twice, 1, NULL, &items, NULL, 0, NULL, NULL);
+    if (!is_pocl())
+        clEnqueueNDRangeKernel(queue, twice, 1, NULL, &items, NULL, 0, NULL, NULL);
 
     printf("rate=%.2f GB/s\nspan_ns=%" PRId64 "\n", (double)SIZE / took, took);
     fflush(stdout);
