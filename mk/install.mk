@@ -7,21 +7,21 @@ ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions
 EMULATOR ?=
 
 INSTALLED = $(DESTDIR)$(PREFIX)
-MANUAL := $(BUILD)/cltap.1
+PROGRAM_TO_INSTALL := $(BUILD)/cltap
 
 .PHONY: install uninstall
 
-$(MANUAL): $(BUILD)/cltap packaging/manual.sh packaging/manual-end.roff
+$(BUILD)/%.1: $(BUILD)/% packaging/manual.sh packaging/manual-end.roff
 	packaging/manual.sh $(EMULATOR) $< >$@
 
-install: all $(MANUAL)
-	install -D -m 755 $(BUILD)/cltap "$(INSTALLED)/bin/cltap"
+install: $(PROGRAM_TO_INSTALL) $(PROGRAM_TO_INSTALL).1 $(BUILD)/libcltap.so
+	install -D -m 755 $< "$(INSTALLED)/bin/cltap"
 	install -D -m 644 $(BUILD)/libcltap.so "$(INSTALLED)/lib/cltap/libcltap.so"
-	install -D -m 644 $(MANUAL) "$(INSTALLED)/share/man/man1/cltap.1"
+	install -D -m 644 $<.1 "$(INSTALLED)/share/man/man1/cltap.1"
 	install -D -m 644 packaging/cltap.bash "$(INSTALLED)/share/bash-completion/completions/cltap"
 	install -D -m 644 packaging/cltap.zsh "$(DESTDIR)$(ZSH_COMPLETIONS)/_cltap"
 	install -D -m 644 -t "$(INSTALLED)/share/doc/cltap" LICENSE $(wildcard README.md)
-	install -D -m 644 -t "$(INSTALLED)/share/doc/cltap/docs" $(wildcard docs/*.*)
+	find docs -type f -exec install -D -m 644 {} "$(INSTALLED)/share/doc/cltap/{}" \;
 
 uninstall:
 	rm -f "$(INSTALLED)/bin/cltap" "$(INSTALLED)/share/man/man1/cltap.1" \

@@ -8,6 +8,8 @@ setup() {
 
 @test "hashcat, which finds OpenCL with dlsym, gives the same answer and is recorded whole" {
     needs hashcat hashcat
+    # Optimising its kernels would take over a minute.
+    export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
     hashcat_command
     expect_same_output "${COMMAND[@]}"
     grep -x '[0-9a-f]*:918273' preloaded.out

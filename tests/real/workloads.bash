@@ -9,12 +9,12 @@ ffmpeg_command() {
         -vf 'format=rgba,hwupload,avgblur_opencl=3,hwdownload,format=rgba' -f framemd5 -)
 }
 
-# Finds the digits whose MD5 it is given.
+# Finds the digits whose MD5 it is given. Its kernels and its session go in XDG_CACHE_HOME.
 hashcat_command() {
     local hash
-    mkdir -p "$ROOT/build/hashcat"
+    mkdir -p "$XDG_CACHE_HOME"
     hash=$(printf 918273 | md5sum)
-    COMMAND=(env "XDG_CACHE_HOME=$ROOT/build/hashcat" "XDG_DATA_HOME=$ROOT/build/hashcat"
+    COMMAND=(env "XDG_DATA_HOME=$XDG_CACHE_HOME"
         hashcat --quiet --force --potfile-disable --restore-disable --logfile-disable
         --hwmon-disable --backend-ignore-cuda --session "cltap-$$" -O -m 0 -a 3
         -n 16 -u 10 "${hash%% *}" '?d?d?d?d?d?d')
