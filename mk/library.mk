@@ -1,1 +1,15 @@
-# libcltap.so.
+# libcltap.so. It links libc alone; before glibc 2.34 that includes libdl and libpthread.
+
+LIBRARY_OBJECTS := $(call objects_of,$(wildcard interpose/*/*.c interpose/*/*.S))
+LIBRARY_EXPORTS := interpose/entry/exports.map
+
+$(LIBRARY_OBJECTS): PART_CFLAGS = -fPIC -fvisibility=hidden -fno-plt -fasynchronous-unwind-tables
+# A sanitizer's runtime calls dlsym before it is ready to check anything.
+$(BUILD)/obj/interpose/entry/libc.o: SANITIZER_FLAGS =
+
+all: $(BUILD)/libcltap.so
+
+# nodelete: calls arrive after destructors have run. now: no lazy binding in a signal handler.
+$(BUILD)/libcltap.so: $(LIBRARY_OBJECTS) $(LIBRARY_EXPORTS)
+	$(LINK) -shared -Wl,-soname,libcltap.so,--version-script=$(LIBRARY_EXPORTS) \
+		-Wl,-z,nodelete,-z,now,--as-needed $(LIBRARY_OBJECTS) -ldl -lpthread -o $@

@@ -1,0 +1,92 @@
+#include "interpose/api/call.h"
+
+#include <errno.h>
+
+#include "interpose/entry/libc.h"
+#include "interpose/state/backlog.h"
+#include "interpose/state/session.h"
+
+enum { SWEEP_INTERVAL_NS = 10000000 };
+
+static bool pass_on(struct call *call, const struct route *route, enum cltap_function function)
+{
+    call->thread = NULL;
+    call->real = route ? PEEK(route->real[function]) : NULL;
+    errno = call->program_errno;
+    return false;
+}
+
+/* A call that we have counted comes by again if its loader has our layer, or is a shim in front
+ * of another. So do our own queries.
+ */
+static bool is_passing_through(const struct route *outer, const struct route *route)
+{
+    return outer && outer->loader != route->loader;
+}
+
+bool call_enter(struct call *call, const struct route *route, enum cltap_function function,
+                const void *caller)
+{
+    struct thread *thread = current_thread;
+    call->program_errno = thread ? *thread->errno_location : errno;
+    if (UNLIKELY(!thread) && !(thread = session_join()))
+        return pass_on(call, route ? route : any_route(), function);
+    if (route && UNLIKELY(is_passing_through(thread->route, route)))
+        return pass_on(call, route, function);
+
+    /* A callback that ends in a tail call returns to us. Its first byte stands for the site. */
+    if (UNLIKELY(current_callback) && is_in_this_library(caller))
+        caller = (const char *)current_callback + 1;
+    const struct site *site = site_at(&thread->sites, &thread->writer, caller, route);
+    route = route ? route : site->linked_route;
+    if (UNLIKELY(!route || is_passing_through(thread->route, route) ||
+                 (site->calls_of_driver && site->calls_of_driver[function]) ||
+                 !(call->real = PEEK(route->real[function]))))
+        return pass_on(call, route, function);
+
+    call->site = UNLIKELY(site->needs_stack) ? site_of_stack(&thread->writer, caller) : site->id;
+    call->thread = thread;
+    call->route = route;
+    call->function = function;
+    call->outer_route = thread->route;
+    thread->route = route;
+    return true;
+}
+
+/* Gives stamps to programs that never wait. It holds off while they poll, to keep the run whole. */
+COLD static void sweep(struct call *call)
+{
+    struct thread *thread = call->thread;
+    if (!call_may_collect(call) || writer_open_poll(&thread->writer))
+        return;
+    thread->next_sweep_ns = call->end_ns + SWEEP_INTERVAL_NS;
+    backlogs_sweep(thread, SWEEP_NEGLECTED);
+}
+
+void call_leave(struct call *call)
+{
+    struct thread *thread = call->thread;
+    if (UNLIKELY(!thread))
+        return;
+    call_complete(call);
+    chunk_release(call->chunk);
+    if (UNLIKELY(call->end_ns >= thread->next_sweep_ns))
+        sweep(call);
+    end_own_time(&thread->writer);
+    thread->route = call->outer_route;
+    *thread->errno_location = call->program_errno;
+}
+
+void call_start_plain(struct call *call)
+{
+    call_reserve(call, sizeof(struct cltap_call));
+    call_start(call, CLTAP_RECORD_CALL, 0, sizeof(struct cltap_call));
+}
+
+struct cltap_object_call *call_start_on(struct call *call, uint32_t object, unsigned flags)
+{
+    struct cltap_object_call *record = call_reserve(call, sizeof *record);
+    record->object = object;
+    call_start(call, CLTAP_RECORD_OBJECT_CALL, flags, sizeof *record);
+    return record;
+}

@@ -1,0 +1,89 @@
+/* One call of the program's, from its entry point to its return. A tap reserves a record, starts
+ * it, calls REAL, and reports the status; the entry point does the rest.
+ */
+#ifndef INTERPOSE_API_CALL_H
+#define INTERPOSE_API_CALL_H
+
+#include "interpose/state/thread.h"
+
+struct call {
+    struct thread *thread; /* NULL if the call is only passed on */
+    const struct route *route;
+    void *real;
+    struct cltap_call *record;
+    struct mapped_chunk *chunk; /* kept mapped for the record */
+    uint64_t end_ns;
+    const struct route *outer_route; /* of the call that this one lies inside, if any */
+    uint32_t site;
+    enum cltap_function function;
+    int program_errno;
+};
+
+#define REAL(call, name) ((name##_function *)(call)->real)
+
+/* `route` is NULL for a linked call. False if the call is not to be recorded. */
+bool call_enter(struct call *call, const struct route *route, enum cltap_function function,
+                const void *caller);
+void call_leave(struct call *call);
+
+static inline void call_use_record(struct call *call, struct cltap_call *record)
+{
+    call->record = record;
+    call->chunk = call->thread->writer.chunk;
+    if (call->chunk)
+        call->chunk->users++;
+}
+
+static inline void *call_reserve(struct call *call, size_t size)
+{
+    struct cltap_call *record = writer_reserve(&call->thread->writer, size);
+    record->site = call->site;
+    record->function = (uint16_t)call->function;
+    call_use_record(call, record);
+    return record;
+}
+
+/* The last thing before the driver is called. Returns the time. */
+static inline uint64_t call_start(struct call *call, enum cltap_record_kind kind, unsigned detail,
+                                  size_t size)
+{
+    uint64_t now = now_ns();
+    call->record->start_ns = now;
+    call->record->own_ns = take_own_time(&call->thread->writer, now);
+    publish(call->record, kind, detail, size);
+    *call->thread->errno_location = call->program_errno;
+    return now;
+}
+
+/* The first thing after it. */
+static inline cl_int call_returned(struct call *call, cl_int status)
+{
+    call->program_errno = *call->thread->errno_location;
+    call->end_ns = now_ns();
+    call->record->result = (int16_t)(status == (int16_t)status ? status : INT16_MIN);
+    return status;
+}
+
+static inline bool call_made(struct call *call, const void *handle, const cl_int *status)
+{
+    call_returned(call, handle ? CL_SUCCESS : *status);
+    return handle;
+}
+
+/* Tells readers that the record is whole. Leaving does too; call it before any slow work. */
+static inline void call_complete(struct call *call)
+{
+    __atomic_store_n(&call->record->end_ns, call->end_ns, __ATOMIC_RELEASE);
+}
+
+/* Each reserves and starts a record. */
+void call_start_plain(struct call *call);
+struct cltap_object_call *call_start_on(struct call *call, uint32_t object, unsigned flags);
+
+/* In a callback the driver may hold locks that a query of ours would wait for. */
+static inline bool call_may_collect(const struct call *call)
+{
+    return !call->outer_route && !current_callback;
+}
+
+#endif

@@ -1,0 +1,125 @@
+#include "interpose/api/command.h"
+
+#include "interpose/api/query.h"
+#include "interpose/api/wait_list.h"
+#include "interpose/base/settings.h"
+#include "interpose/state/events.h"
+#include "interpose/state/hashing.h"
+#include "interpose/state/session.h"
+
+static void use_queue(struct command *command, struct cltap_command *record, struct object *queue)
+{
+    record->queue = queue->id;
+    command->is_queue_known = true;
+    command->backlog = command->takes_no_event ? NULL : queue->queue.backlog;
+    command->hides_profiling = PEEK(queue->queue.hides_profiling);
+    if (UNLIKELY(!PEEK(queue->queue.has_had_command))) {
+        POKE(queue->queue.has_had_command, true);
+        struct object *device =
+            object_find(command->call->thread, queue->queue.device, OBJECT_DEVICE);
+        command->is_first_on_device =
+            !device || !atomic_exchange(&device->device.has_had_command, true);
+    }
+}
+
+static void add_wait_list(struct command *command, struct cltap_command *record, uint32_t *ids)
+{
+    struct wait_summary summary = read_wait_list(command->wait_count, command->waits, ids);
+    record->wait_count = (uint16_t)kept_waits(command->wait_count);
+    command->waits_for_user_event = summary.has_user_event;
+    if (!summary.is_whole)
+        command->flags |= CLTAP_COMMAND_WAITS_CUT;
+}
+
+size_t command_reserve(struct command *command, size_t size)
+{
+    struct call *call = command->call;
+    struct object *queue = object_find(call->thread, command->queue, OBJECT_QUEUE);
+    /* A call on a bad queue is refused before its list is looked at. */
+    bool has_waits = command->wait_count && command->waits && (queue || command->has_own_queue);
+    size_t whole_size = size + (has_waits ? wait_list_size(command->wait_count) : 0);
+    struct cltap_command *record = call_reserve(call, whole_size);
+    record->event = command->id = thread_new_event_id(call->thread);
+    if (queue)
+        use_queue(command, record, queue);
+    if (has_waits)
+        add_wait_list(command, record, (uint32_t *)((char *)record + size));
+
+    if (command->event)
+        command->flags |= CLTAP_COMMAND_EVENT_ASKED;
+    else if (command->backlog || (command->has_own_queue && !settings.host_timing))
+        command->event = &command->own_event;
+    record->flags = (uint16_t)(command->flags | (command->backlog ? CLTAP_COMMAND_WATCHED : 0));
+    return whole_size;
+}
+
+void command_start(struct command *command)
+{
+    size_t size = command_reserve(command, sizeof(struct cltap_command));
+    call_start(command->call, CLTAP_RECORD_COMMAND, 0, size);
+}
+
+COLD static void learn_queue(struct command *command, cl_event event)
+{
+    struct call *call = command->call;
+    struct cltap_command *record = command_record(command);
+    cl_command_queue handle = command->queue;
+    if (!handle && event)
+        handle = ASK(call->route, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, cl_command_queue);
+    struct object *queue = queue_of(call, handle);
+    if (queue)
+        use_queue(command, record, queue);
+    if (command->backlog && event)
+        record->flags |= CLTAP_COMMAND_WATCHED;
+}
+
+void command_accepted(struct command *command)
+{
+    if (UNLIKELY(!command->is_queue_known))
+        learn_queue(command, command_event(command));
+    call_complete(command->call);
+    if (UNLIKELY(command->is_first_on_device))
+        session_collect_before_driver_exits();
+}
+
+/* Returns the backlog's mark, or 0 if it does not hold the event. */
+static uint64_t hand_over_event(struct command *command, cl_event event)
+{
+    struct call *call = command->call;
+    bool is_ours = command->event == &command->own_event;
+    bool has_reference =
+        is_ours || (command->backlog && DRIVER(call->route, clRetainEvent)(event) == CL_SUCCESS);
+    uint64_t mark = 0;
+    if (has_reference && command->backlog)
+        mark = backlog_add(call->thread, command->backlog, event, command->id);
+    if (UNLIKELY(has_reference && !mark))
+        DRIVER(call->route, clReleaseEvent)(event);
+    if (!is_ours)
+        event_add(event, (struct event_facts){.backlog = mark ? command->backlog : NULL,
+                                              .mark = mark,
+                                              .id = command->id,
+                                              .hides_profiling = command->hides_profiling});
+    return mark;
+}
+
+void command_watch(struct command *command)
+{
+    struct call *call = command->call;
+    cl_event event = command_event(command);
+    uint64_t mark = event ? hand_over_event(command, event) : 0;
+    if (!(command->flags & CLTAP_COMMAND_BLOCKING))
+        return;
+    hash_finished_reads(call->thread);
+    /* A blocking write may return before its data has moved. */
+    if (mark && call_may_collect(call))
+        backlog_collect(call->thread, command->backlog, command->is_write ? 0 : mark);
+}
+
+cl_int command_returned(struct command *command, cl_int status)
+{
+    if (call_returned(command->call, status) == CL_SUCCESS) {
+        command_accepted(command);
+        command_watch(command);
+    }
+    return status;
+}

@@ -1,0 +1,90 @@
+/* Contexts, and samplers, which are only followed so as not to be taken for scalar arguments. */
+#include <stdlib.h>
+
+#include "interpose/api/known.h"
+#include "interpose/api/query.h"
+#include "interpose/api/taps.h"
+
+static struct object *describe_context(struct thread *thread, const struct route *route,
+                                       cl_context handle)
+{
+    static const struct object_class class = {.kind = OBJECT_CONTEXT};
+    begin_own_time(&thread->writer);
+    struct object *context = object_new(&class, route);
+    cl_device_id *devices = ask_for_all(route, CLTAP_clGetContextInfo, handle, CL_CONTEXT_DEVICES);
+    for (size_t i = 0; devices && devices[i]; i++)
+        device_of(thread, route, devices[i]);
+    if (context && devices)
+        context->context.first_device = devices[0];
+    free(devices);
+    return context;
+}
+
+struct object *context_of(struct thread *thread, const struct route *route, cl_context handle)
+{
+    struct object *context = object_find(thread, handle, OBJECT_CONTEXT);
+    if (context || !handle)
+        return context;
+    return object_adopt(thread, describe_context(thread, route, handle), handle);
+}
+
+cl_device_id first_device_of(struct call *call, cl_context context)
+{
+    const struct object *object = context_of(call->thread, call->route, context);
+    return object ? object->context.first_device : NULL;
+}
+
+static cl_context made_context(struct call *call, cl_context handle, const cl_int *status)
+{
+    if (call_made(call, handle, status))
+        name_made_object(call, describe_context(call->thread, call->route, handle), handle);
+    return handle;
+}
+
+cl_context tap_clCreateContext(struct call *call, const cl_context_properties *properties,
+                               cl_uint count, const cl_device_id *devices, context_notifier notify,
+                               void *data, cl_int *status)
+{
+    call_start_on(call, 0, 0);
+    return made_context(
+        call, REAL(call, clCreateContext)(properties, count, devices, notify, data, status),
+        status);
+}
+
+cl_context tap_clCreateContextFromType(struct call *call, const cl_context_properties *properties,
+                                       cl_device_type type, context_notifier notify, void *data,
+                                       cl_int *status)
+{
+    call_start_on(call, 0, 0);
+    return made_context(
+        call, REAL(call, clCreateContextFromType)(properties, type, notify, data, status), status);
+}
+
+cl_int tap_clGetContextInfo(struct call *call, cl_context context, cl_context_info name,
+                            size_t size, void *value, size_t *size_returned)
+{
+    if (name == CL_CONTEXT_REFERENCE_COUNT)
+        release_finished_events(call, SWEEP_ALL);
+    call_start_plain(call);
+    return call_returned(call,
+                         REAL(call, clGetContextInfo)(context, name, size, value, size_returned));
+}
+
+cl_sampler tap_clCreateSampler(struct call *call, cl_context context, cl_bool normalized,
+                               cl_addressing_mode addressing, cl_filter_mode filter, cl_int *status)
+{
+    call_start_on(call, 0, 0);
+    return made_plain_object(
+        call, REAL(call, clCreateSampler)(context, normalized, addressing, filter, status), status,
+        OBJECT_SAMPLER);
+}
+
+cl_sampler tap_clCreateSamplerWithProperties(struct call *call, cl_context context,
+                                             const cl_sampler_properties *properties,
+                                             cl_int *status)
+{
+    call_start_on(call, 0, 0);
+    return made_plain_object(call,
+                             REAL(call, clCreateSamplerWithProperties)(context, properties, status),
+                             status, OBJECT_SAMPLER);
+}

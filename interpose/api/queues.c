@@ -1,0 +1,229 @@
+/* Forces profiling on queues, and hides that it did. */
+#include <stdlib.h>
+
+#include "interpose/api/known.h"
+#include "interpose/api/query.h"
+#include "interpose/api/taps.h"
+#include "interpose/base/settings.h"
+
+#define PROFILING ((cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE)
+
+/* In words. A longer list, which no driver would accept, is passed on as it is. */
+enum { MAX_LIST = 64 };
+
+atomic_bool profiling_was_forced;
+
+static void define_queue(struct thread *thread, struct object *object)
+{
+    const struct queue_facts *queue = &object->queue;
+    struct cltap_queue record = {
+        .id = object->id,
+        .device = object_id(device_of(thread, object->route, queue->device)),
+        .context = known_id(thread, queue->context, OBJECT_CONTEXT),
+        .properties = queue->properties,
+    };
+    writer_append(&thread->writer, CLTAP_RECORD_QUEUE,
+                  queue->hides_profiling ? CLTAP_QUEUE_PROFILING_FORCED : 0, &record,
+                  sizeof record);
+}
+
+static void clean_up_queue(struct object *object)
+{
+    if (object->queue.backlog)
+        backlog_abandon(object->queue.backlog);
+    free(object->queue.asked_list);
+}
+
+static bool may_be_timed(cl_command_queue_properties properties)
+{
+    return !settings.host_timing && !(properties & CL_QUEUE_ON_DEVICE);
+}
+
+/* NULL without memory; such a queue is left as the program asked. */
+static struct object *new_queue(struct call *call, cl_context context, cl_device_id device,
+                                cl_command_queue_properties properties)
+{
+    static const struct object_class class = {OBJECT_QUEUE, define_queue, clean_up_queue};
+    struct object *object = object_new(&class, call->route);
+    if (object) {
+        object->queue.context = context;
+        object->queue.device = device;
+        object->queue.properties = properties;
+    }
+    return object;
+}
+
+static bool wants_forcing(const struct object *object)
+{
+    return object && may_be_timed(object->queue.properties) &&
+           !(object->queue.properties & PROFILING);
+}
+
+static void start_timing(struct object *object, bool was_forced)
+{
+    struct queue_facts *queue = &object->queue;
+    queue->hides_profiling = was_forced;
+    if (was_forced)
+        profiling_was_forced = true;
+    if (may_be_timed(queue->properties) && (was_forced || queue->properties & PROFILING))
+        queue->backlog = backlog_for_queue(object);
+}
+
+struct object *queue_of(struct call *call, cl_command_queue handle)
+{
+    struct object *object = object_find(call->thread, handle, OBJECT_QUEUE);
+    if (object || !handle)
+        return object;
+#define ASK_QUEUE(name, type) ASK(call->route, clGetCommandQueueInfo, handle, name, type)
+    object = new_queue(call, ASK_QUEUE(CL_QUEUE_CONTEXT, cl_context),
+                       ASK_QUEUE(CL_QUEUE_DEVICE, cl_device_id),
+                       ASK_QUEUE(CL_QUEUE_PROPERTIES, cl_command_queue_properties));
+    if (object)
+        start_timing(object, false);
+    return object_adopt(call->thread, object, handle);
+}
+
+static cl_command_queue made_queue(struct call *call, struct object *object,
+                                   cl_command_queue handle, const cl_int *status, bool was_forced)
+{
+    if (!call_made(call, handle, status)) {
+        object_discard(object);
+        return NULL;
+    }
+    if (object)
+        start_timing(object, was_forced);
+    name_made_object(call, object, handle);
+    call_complete(call);
+    /* A program with a queue for each command would otherwise outrun the sweeps. */
+    release_finished_events(call, SWEEP_SOME);
+    return handle;
+}
+
+/* If the forced call fails, the program gets the answer to its own. */
+cl_command_queue tap_clCreateCommandQueue(struct call *call, cl_context context,
+                                          cl_device_id device,
+                                          cl_command_queue_properties properties, cl_int *status)
+{
+    clCreateCommandQueue_function *create = REAL(call, clCreateCommandQueue);
+    struct object *object = new_queue(call, context, device, properties);
+    call_start_on(call, 0, 0);
+    cl_command_queue forced =
+        wants_forcing(object) ? create(context, device, properties | PROFILING, status) : NULL;
+    return made_queue(call, object, forced ? forced : create(context, device, properties, status),
+                      status, forced);
+}
+
+struct property_list {
+    cl_queue_properties forced[MAX_LIST + 3];
+    cl_command_queue_properties asked_flags;
+    size_t asked_size; /* in bytes, with its final 0 */
+    bool is_whole;
+};
+
+static void read_list(const cl_queue_properties *asked, struct property_list *list)
+{
+    size_t length = 0;
+    bool has_flags = false;
+    for (; asked && length < MAX_LIST && asked[length]; length += 2) {
+        bool is_flags = asked[length] == CL_QUEUE_PROPERTIES;
+        list->forced[length] = asked[length];
+        list->forced[length + 1] = asked[length + 1] | (is_flags ? PROFILING : 0);
+        list->asked_flags |= is_flags ? asked[length + 1] : 0;
+        has_flags |= is_flags;
+    }
+    list->asked_size = asked ? (length + 1) * sizeof *asked : 0;
+    list->is_whole = length < MAX_LIST;
+    if (!has_flags) {
+        list->forced[length] = CL_QUEUE_PROPERTIES;
+        list->forced[length + 1] = PROFILING;
+    }
+}
+
+static bool keep_asked_list(struct queue_facts *queue, const void *asked, size_t size)
+{
+    queue->asked_list = malloc(size + 1);
+    if (!queue->asked_list)
+        trace_note_no_memory();
+    else if (size)
+        memcpy(queue->asked_list, asked, queue->asked_list_size = size);
+    return queue->asked_list;
+}
+
+cl_command_queue tap_clCreateCommandQueueWithProperties(struct call *call, cl_context context,
+                                                        cl_device_id device,
+                                                        const cl_queue_properties *asked,
+                                                        cl_int *status)
+{
+    clCreateCommandQueueWithProperties_function *create = call->real;
+    struct property_list list = {0};
+    read_list(asked, &list);
+    struct object *object = new_queue(call, context, device, list.asked_flags);
+    bool is_forcing = wants_forcing(object) && list.is_whole &&
+                      keep_asked_list(&object->queue, asked, list.asked_size);
+    call_start_on(call, 0, 0);
+    cl_command_queue forced = is_forcing ? create(context, device, list.forced, status) : NULL;
+    return made_queue(call, object, forced ? forced : create(context, device, asked, status),
+                      status, forced);
+}
+
+cl_command_queue tap_clCreateCommandQueueWithPropertiesKHR(struct call *call, cl_context context,
+                                                           cl_device_id device,
+                                                           const cl_queue_properties_khr *asked,
+                                                           cl_int *status)
+{
+    return tap_clCreateCommandQueueWithProperties(call, context, device, asked, status);
+}
+
+static void hide_flag(void *flags)
+{
+    cl_command_queue_properties shown;
+    memcpy(&shown, flags, sizeof shown); /* the program's bytes need not be aligned */
+    shown &= ~PROFILING;
+    memcpy(flags, &shown, sizeof shown);
+}
+
+cl_int tap_clGetCommandQueueInfo(struct call *call, cl_command_queue handle,
+                                 cl_command_queue_info name, size_t size, void *value,
+                                 size_t *size_returned)
+{
+    clGetCommandQueueInfo_function *query = REAL(call, clGetCommandQueueInfo);
+    if (name == CL_QUEUE_REFERENCE_COUNT)
+        release_finished_events(call, SWEEP_ALL);
+    const struct object *object = object_find(call->thread, handle, OBJECT_QUEUE);
+    const struct queue_facts *queue = object ? &object->queue : NULL;
+    call_start_plain(call);
+    if (name == CL_QUEUE_PROPERTIES_ARRAY && queue && queue->asked_list) {
+        size_t forced_size; /* asked only to learn whether the driver knows this query */
+        cl_int status = query(handle, name, 0, NULL, &forced_size);
+        return call_returned(call, status ? status
+                                          : answer_query(queue->asked_list, queue->asked_list_size,
+                                                         size, value, size_returned));
+    }
+    cl_int status = call_returned(call, query(handle, name, size, value, size_returned));
+    if (!status && name == CL_QUEUE_PROPERTIES && queue && queue->hides_profiling && value &&
+        size >= sizeof(cl_command_queue_properties))
+        hide_flag(value);
+    return status;
+}
+
+/* On a queue that we time, profiling stays on and only seems to change. */
+cl_int tap_clSetCommandQueueProperty(struct call *call, cl_command_queue handle,
+                                     cl_command_queue_properties flags, cl_bool enable,
+                                     cl_command_queue_properties *old_flags)
+{
+    struct object *object = object_find(call->thread, handle, OBJECT_QUEUE);
+    struct queue_facts *queue = object ? &object->queue : NULL;
+    bool is_timed = queue && (queue->backlog || queue->hides_profiling);
+    cl_command_queue_properties passed = is_timed && !enable ? flags & ~PROFILING : flags;
+    call_start_on(call, object_id(object), 0);
+    cl_int status = REAL(call, clSetCommandQueueProperty)(handle, passed, enable, old_flags);
+    if (call_returned(call, status) || !is_timed)
+        return status;
+    if (old_flags && queue->hides_profiling)
+        hide_flag(old_flags);
+    if (flags & PROFILING)
+        queue->hides_profiling = !enable;
+    if (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE && queue->backlog)
+        backlog_set_out_of_order(queue->backlog, enable);
+    return status;
+}

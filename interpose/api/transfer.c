@@ -1,0 +1,71 @@
+#include "interpose/api/transfer.h"
+
+#include "interpose/base/settings.h"
+
+static void examine_host_side(struct command *command, struct transfer *transfer)
+{
+    struct thread *thread = command->call->thread;
+    enum range_kind kind = range_holding(&thread->ranges, transfer->host)->kind;
+    if (kind == RANGE_PINNED_MAP || kind == RANGE_HOST_ALLOCATION)
+        command->flags |= CLTAP_COMMAND_PINNED;
+    transfer->is_host_readable = kind != RANGE_DEVICE_ALLOCATION;
+    command->is_write = transfer->direction == CLTAP_DIRECTION_TO_DEVICE;
+}
+
+static void fill_record(struct cltap_transfer *record, const struct transfer *transfer)
+{
+    record->command.object = transfer->memory_id;
+    record->source = transfer->source_id;
+    record->offset = transfer->offset;
+    record->bytes = transfer->bytes;
+    record->other_side =
+        (uint32_t)(transfer->host ? (uintptr_t)transfer->host : transfer->source_offset);
+}
+
+void transfer_start(struct command *command, struct transfer *transfer)
+{
+    struct thread *thread = command->call->thread;
+    if (transfer->memory)
+        transfer->memory_id = known_id(thread, transfer->memory, OBJECT_MEMORY);
+    if (transfer->source)
+        transfer->source_id = known_id(thread, transfer->source, OBJECT_MEMORY);
+    if (transfer->host)
+        examine_host_side(command, transfer);
+    size_t size = command_reserve(command, sizeof(struct cltap_transfer));
+    fill_record(command_record(command), transfer);
+    call_start(command->call, CLTAP_RECORD_TRANSFER, transfer->direction, size);
+}
+
+static void hash(const struct command *command, const struct host_bytes *bytes)
+{
+    struct call *call = command->call;
+    if (command->flags & CLTAP_COMMAND_BLOCKING)
+        hash_blocking(call->thread, command->id, bytes, !command->is_write);
+    else if (!command->is_write)
+        hash_queued_read(call->thread, call->route, command_event(command), command->id, bytes);
+    else if (!command->waits_for_user_event) /* else the bytes may be yet to come */
+        hash_queued_write(call->thread, command->id, bytes);
+}
+
+void transfer_accepted(struct command *command, struct transfer *transfer,
+                       const struct host_bytes *bytes)
+{
+    if (UNLIKELY(transfer->memory && !transfer->memory_id))
+        transfer->memory_id = object_id(memory_of(command->call, transfer->memory));
+    if (UNLIKELY(transfer->source && !transfer->source_id))
+        transfer->source_id = object_id(memory_of(command->call, transfer->source));
+    fill_record(command_record(command), transfer);
+    command_accepted(command);
+    if (UNLIKELY(settings.hash) && transfer->is_host_readable && transfer->bytes) {
+        struct host_bytes run = {transfer->host, transfer->bytes, .rows = 1, .slices = 1};
+        hash(command, bytes ? bytes : &run);
+    }
+    command_watch(command);
+}
+
+cl_int transfer_returned(struct command *command, struct transfer *transfer, cl_int status)
+{
+    if (call_returned(command->call, status) == CL_SUCCESS)
+        transfer_accepted(command, transfer, NULL);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Small dealings with the system that leave the program's stdio and signals alone. */
+#ifndef INTERPOSE_BASE_SYSTEM_H
+#define INTERPOSE_BASE_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* One line on stderr. */
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+
+/* Fills a buffer of PATH_MAX. False, with errno set, if the path does not fit. */
+__attribute__((format(printf, 2, 3))) bool format_path(char *path, const char *format, ...);
+
+/* Reads the start of a file and ends it with NUL. Returns its length: 0 if unreadable. */
+__attribute__((format(printf, 3, 4))) size_t read_file(char *text, size_t size,
+                                                       const char *path_format, ...);
+
+struct process_status {
+    pid_t parent;
+    uint64_t start_ticks;
+};
+
+/* Zeroes if /proc does not tell. */
+struct process_status process_status(pid_t pid);
+
+/* Replaces all but letters, digits, '.', '_' and '-', to make a part of a file name. */
+void make_plain(char *name);
+
+#endif

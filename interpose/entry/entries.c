@@ -1,0 +1,93 @@
+/* Makes, from each row of functions.def, an exported function and an entry point for each route.
+ * All of them lead to one enter_NAME, which hands the call to its tap.
+ */
+#include "interpose/entry/entries.h"
+
+#include "interpose/api/taps.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parts of names */
+
+#define STATUS_OF_STATUS(result) (result)
+#define STATUS_OF_HANDLE(result) ((result) ? CL_SUCCESS : *a1)
+
+#define DEFINE_TAPPED(...)
+#define DEFINE_PLAIN(name, outcome, type, ...)                                                     \
+    static type tap_##name(struct call *call AND_PARAMETERS(__VA_ARGS__))                          \
+    {                                                                                              \
+        call_start_plain(call);                                                                    \
+        type result = REAL(call, name)(ARGUMENTS(__VA_ARGS__));                                    \
+        call_returned(call, STATUS_OF_##outcome(result));                                          \
+        return result;                                                                             \
+    }
+
+/* A tap can always read the status, whether or not the program wants it. */
+#define PREPARE_HANDLE                                                                             \
+    cl_int status = CL_SUCCESS;                                                                    \
+    a1 = a1 ? a1 : &status;
+#define PREPARE_STATUS
+#define PREPARE_POINTER
+#define PREPARE_NOTHING
+
+/* For a function that we export and the loader lacks. */
+#define REFUSE_STATUS(id) (id == CLTAP_clGetPlatformIDs ? CL_PLATFORM_NOT_FOUND_KHR : MISSING)
+#define REFUSE_HANDLE(id) (*a1 = MISSING, NULL)
+#define REFUSE_POINTER(id) NULL
+#define REFUSE_NOTHING(id) (void)0
+#define MISSING CL_INVALID_OPERATION
+
+#define DEFINE_ENTER(id, name, outcome, type, ...)                                                 \
+    __attribute__((noinline)) static type enter_##name(                                            \
+        const struct route *route, const void *caller AND_PARAMETERS(__VA_ARGS__))                 \
+    {                                                                                              \
+        PREPARE_##outcome;                                                                         \
+        struct call call __attribute__((cleanup(call_leave)));                                     \
+        if (call_enter(&call, route, id, caller))                                                  \
+            return tap_##name(&call AND_ARGUMENTS(__VA_ARGS__));                                   \
+        return call.real ? REAL(&call, name)(ARGUMENTS(__VA_ARGS__)) : REFUSE_##outcome(id);       \
+    }
+
+#define DEFINE_ENTRY(entry, route, name, type, ...)                                                \
+    static type entry(PARAMETERS(__VA_ARGS__))                                                     \
+    {                                                                                              \
+        return enter_##name(route, __builtin_return_address(0) AND_ARGUMENTS(__VA_ARGS__));        \
+    }
+
+#define EXPORT_EXTENSION(name)
+#define EXPORT_LOADER(name) EXPORTED name##_function name __attribute__((alias("linked_" #name)));
+
+#define CLTAP_FUNCTION(id, name, role, origin, wrapper, outcome, ...)                              \
+    DEFINE_##wrapper(name, outcome, __VA_ARGS__) DEFINE_ENTER(id, name, outcome, __VA_ARGS__)      \
+        DEFINE_ENTRY(linked_##name, NULL, name, __VA_ARGS__)                                       \
+            DEFINE_ENTRY(route0_##name, &routes[0], name, __VA_ARGS__)                             \
+                DEFINE_ENTRY(route1_##name, &routes[1], name, __VA_ARGS__)                         \
+                    DEFINE_ENTRY(route2_##name, &routes[2], name, __VA_ARGS__)                     \
+                        DEFINE_ENTRY(route3_##name, &routes[3], name, __VA_ARGS__)                 \
+                            DEFINE_ENTRY(route4_##name, &routes[4], name, __VA_ARGS__)             \
+                                DEFINE_ENTRY(route5_##name, &routes[5], name, __VA_ARGS__)         \
+                                    EXPORT_##origin(name)
+#include "cltap/functions.def"
+#undef CLTAP_FUNCTION
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* A switch, since a table of addresses would cost every process a thousand relocations. */
+void *entry_point(const struct route *route, enum cltap_function function)
+{
+    _Static_assert(MAX_ROUTES == 6, "each route needs its entry points");
+    ptrdiff_t index = route ? route - routes : MAX_ROUTES;
+    switch (function) {
+#define CLTAP_FUNCTION(id, name, ...)                                                              \
+    case id:                                                                                       \
+        return index == 0   ? route0_##name                                                        \
+               : index == 1 ? route1_##name                                                        \
+               : index == 2 ? route2_##name                                                        \
+               : index == 3 ? route3_##name                                                        \
+               : index == 4 ? route4_##name                                                        \
+               : index == 5 ? route5_##name                                                        \
+                            : linked_##name;
+#include "cltap/functions.def"
+#undef CLTAP_FUNCTION
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,80 @@
+#include "interpose/entry/lookup.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "interpose/entry/entries.h"
+#include "interpose/entry/libc.h"
+#include "interpose/state/modules.h"
+#include "interpose/state/thread.h"
+
+/* The handle of the main program searches the global scope, where our own exports are. */
+static bool searches_our_exports(void *handle)
+{
+    return handle == RTLD_DEFAULT || handle == RTLD_NEXT ||
+           is_in_this_library(real_dlsym(handle, "clInitLayerWithProperties"));
+}
+
+/* Our exports must not make a program believe in an OpenCL that is not there. */
+static bool only_we_define(void *handle, const char *name, const void *caller)
+{
+    if (real_dlsym(RTLD_NEXT, name))
+        return false;
+    struct loaded_object asker;
+    bool is_library = find_loaded_object(caller, &asker) && asker.path[0];
+    if (handle == RTLD_NEXT)
+        return !is_library;
+    return is_in_this_library(real_dlsym(handle, name)) &&
+           !(handle == RTLD_DEFAULT && is_library && symbol_seen_by(asker.path, name));
+}
+
+/* A loader opens a driver with these few functions, and those calls are not the program's. */
+static bool is_loader_meeting_driver(void *handle, enum cltap_function function)
+{
+    if (!real_dlsym(handle, "clGetPlatformIDs"))
+        return true;
+    if (function != CLTAP_clGetExtensionFunctionAddress && function != CLTAP_clGetPlatformInfo)
+        return false;
+    return is_inside_call() || real_dlsym(handle, "clIcdGetPlatformIDsKHR");
+}
+
+static void *entry_in_library(void *handle, enum cltap_function function)
+{
+    void *real = real_dlsym(handle, function_names[function]);
+    if (!real || is_loader_meeting_driver(handle, function))
+        return NULL;
+    struct route *route = route_with(function, real);
+    if (!route)
+        route = route_to_library(handle);
+    if (route && function_is_extension(function))
+        route = route_for_extension(route, function, real);
+    if (!route)
+        return NULL;
+    /* A program that both links and looks up a function gets one address, as it would alone. */
+    bool is_linked = !function_is_extension(function) && route == global_route();
+    return entry_point(is_linked ? NULL : route, function);
+}
+
+static bool choose_answer(void *handle, enum cltap_function function, const void *caller,
+                          void **answer)
+{
+    const char *name = function_names[function];
+    if (!searches_our_exports(handle)) {
+        *answer = entry_in_library(handle, function);
+        dlerror(); /* clears what our own probing left */
+        return *answer != NULL;
+    }
+    if (function_is_extension(function) || !only_we_define(handle, name, caller))
+        return false;
+    *answer = real_dlsym(RTLD_NEXT, name); /* fails, and so sets dlerror */
+    return true;
+}
+
+bool answer_lookup(void *handle, const char *name, const void *caller, void **answer)
+{
+    enum cltap_function function = function_named(name);
+    int saved_errno = errno;
+    bool answered = function && choose_answer(handle, function, caller, answer);
+    errno = saved_errno;
+    return answered;
+}

@@ -1,0 +1,76 @@
+#include "interpose/state/events.h"
+
+#include <stdlib.h>
+
+#include "interpose/base/locks.h"
+
+struct event {
+    struct table_entry entry;
+    struct event_facts facts;
+    uint32_t references;
+    uint32_t generation;
+};
+
+static struct {
+    _Alignas(CACHE_LINE) struct table table;
+} shards[EVENT_SHARDS];
+
+/* By a coarse address: a thread's events come from its own arena, so threads seldom meet. */
+static size_t lock_shard(cl_event event)
+{
+    size_t shard = slot_of((uintptr_t)event >> 20, EVENT_SHARD_BITS);
+    lock(LOCK_FIRST_EVENT_SHARD + shard);
+    return shard;
+}
+
+static void unlock_shard(size_t shard)
+{
+    unlock(LOCK_FIRST_EVENT_SHARD + shard);
+}
+
+void event_add(cl_event handle, struct event_facts facts)
+{
+    struct event *event = malloc(sizeof *event);
+    if (!event) {
+        trace_note_no_memory();
+        return;
+    }
+    *event = (struct event){{.key = (uintptr_t)handle}, facts, 1, trace_generation};
+    size_t shard = lock_shard(handle);
+    struct event *stale = table_put(&shards[shard].table, &event->entry);
+    unlock_shard(shard);
+    free(stale);
+}
+
+bool event_find(cl_event handle, struct event_facts *facts)
+{
+    size_t shard = lock_shard(handle);
+    const struct event *event = table_find(&shards[shard].table, (uintptr_t)handle);
+    if (event && event->generation == trace_generation)
+        *facts = event->facts;
+    else
+        *facts = (struct event_facts){.hides_profiling = event && event->facts.hides_profiling};
+    unlock_shard(shard);
+    return event;
+}
+
+void event_retain(cl_event handle)
+{
+    size_t shard = lock_shard(handle);
+    struct event *event = table_find(&shards[shard].table, (uintptr_t)handle);
+    if (event)
+        event->references++;
+    unlock_shard(shard);
+}
+
+void event_release(cl_event handle)
+{
+    size_t shard = lock_shard(handle);
+    struct event *event = table_find(&shards[shard].table, (uintptr_t)handle);
+    bool was_last = event && --event->references == 0;
+    if (was_last)
+        table_remove(&shards[shard].table, (uintptr_t)handle);
+    unlock_shard(shard);
+    if (was_last)
+        free(event);
+}

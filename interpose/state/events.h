@@ -1,0 +1,25 @@
+/* The events that the program holds. Those that only we asked for are never here. */
+#ifndef INTERPOSE_STATE_EVENTS_H
+#define INTERPOSE_STATE_EVENTS_H
+
+#include "interpose/state/backlog.h"
+
+struct event_facts {
+    struct backlog *backlog; /* that was given a reference to it, or NULL */
+    uint64_t mark;           /* of the backlog, just after that */
+    uint32_t id;
+    bool is_user_event;
+    bool hides_profiling; /* its queue has profiling only because we forced it */
+};
+
+/* With one reference. */
+void event_add(cl_event event, struct event_facts facts);
+
+/* If it is unknown, false, and the facts are zero. */
+bool event_find(cl_event event, struct event_facts *facts);
+
+/* Follow the program's references. Release before the driver does, which may reuse the handle. */
+void event_retain(cl_event event);
+void event_release(cl_event event);
+
+#endif

@@ -1,0 +1,18 @@
+/* A process's recording, from its first OpenCL call to its exit. */
+#ifndef INTERPOSE_STATE_SESSION_H
+#define INTERPOSE_STATE_SESSION_H
+
+#include "interpose/state/thread.h"
+
+/* For a thread's first call; the first of all creates the trace. NULL without memory. */
+struct thread *session_join(void);
+
+/* Call once a driver is in use. Exit handlers run newest first, so ours then precedes its own. */
+void session_collect_before_driver_exits(void);
+
+/* Reads the stamps that are ready. After it, a driver is only asked about a queue that the
+ * program itself is using, as any other may be gone.
+ */
+void session_collect_last_stamps(void);
+
+#endif

@@ -1,0 +1,73 @@
+#include "interpose/state/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include "interpose/base/locks.h"
+
+THREAD_LOCAL struct thread *current_thread;
+THREAD_LOCAL const void *current_callback;
+
+static struct thread *free_threads;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+/* A later destructor of the same thread may call OpenCL again, and then starts afresh. */
+static void thread_end(void *state)
+{
+    struct thread *thread = state;
+    current_thread = NULL;
+    lock(LOCK_THREADS);
+    thread->next_free = free_threads;
+    free_threads = thread;
+    unlock(LOCK_THREADS);
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, thread_end) == 0;
+}
+
+/* The first few need no allocation: without its state, a thread could not hide cltap. */
+static struct thread *take_unused(void)
+{
+    static struct thread reserve[4];
+    static size_t reserve_used;
+    lock(LOCK_THREADS);
+    struct thread *thread = free_threads;
+    if (thread)
+        free_threads = thread->next_free;
+    else if (reserve_used < LENGTH(reserve))
+        thread = &reserve[reserve_used++];
+    unlock(LOCK_THREADS);
+    if (thread)
+        return thread;
+    thread = mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return thread == MAP_FAILED ? NULL : thread;
+}
+
+struct thread *thread_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    struct thread *thread = take_unused();
+    if (!thread)
+        return NULL;
+    thread->route = NULL;
+    thread->errno_location = &errno;
+    writer_take_over(&thread->writer);
+    if (has_exit_key)
+        pthread_setspecific(exit_key, thread);
+    return current_thread = thread;
+}
+
+void threads_after_fork(void)
+{
+    if (is_inside_call())
+        writer_detach(&current_thread->writer);
+    if (has_exit_key)
+        pthread_setspecific(exit_key, NULL);
+    current_thread = NULL;
+    free_threads = NULL;
+}

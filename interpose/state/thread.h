@@ -1,0 +1,53 @@
+/* What the library keeps for each thread. An ended thread's state, with the rest of its chunk
+ * and its event ids, goes to the next new thread.
+ */
+#ifndef INTERPOSE_STATE_THREAD_H
+#define INTERPOSE_STATE_THREAD_H
+
+#include "interpose/state/ranges.h"
+#include "interpose/state/sites.h"
+#include "interpose/trace/writer.h"
+
+enum { OBJECT_CACHE_BITS = 8, EVENT_ID_BLOCK = 64 };
+
+struct thread {
+    _Alignas(CACHE_LINE) const struct route *route; /* of the innermost call; NULL outside any */
+    int *errno_location;
+    uint32_t next_event_id, event_id_limit;
+    uint64_t next_sweep_ns;
+    struct unhashed_reads *unhashed_reads;
+    struct thread *next_free;
+    struct writer writer;
+    struct site_cache sites;
+    struct object *objects[1 << OBJECT_CACHE_BITS];
+    struct range_cache ranges;
+};
+
+/* Two words, which fit the room that glibc keeps for a library loaded late, as a layer is. */
+#define THREAD_LOCAL INTERNAL __attribute__((tls_model("initial-exec"))) _Thread_local
+
+/* NULL until the thread's first call. */
+extern THREAD_LOCAL struct thread *current_thread;
+/* The program's callback that this thread is running, if any. */
+extern THREAD_LOCAL const void *current_callback;
+
+/* Sets current_thread. NULL without memory. */
+struct thread *thread_start(void);
+
+void threads_after_fork(void);
+
+static inline bool is_inside_call(void)
+{
+    return current_thread && current_thread->route;
+}
+
+static inline uint32_t thread_new_event_id(struct thread *thread)
+{
+    if (UNLIKELY(thread->next_event_id == thread->event_id_limit)) {
+        thread->next_event_id = trace_new_ids(ID_EVENT, EVENT_ID_BLOCK);
+        thread->event_id_limit = thread->next_event_id + EVENT_ID_BLOCK;
+    }
+    return thread->next_event_id++;
+}
+
+#endif
