@@ -11,6 +11,8 @@ PROGRAM_TO_INSTALL := $(BUILD)/cltap
 
 .PHONY: install uninstall
 
+test-tools: $(BUILD)/cltap.1
+
 $(BUILD)/%.1: $(BUILD)/% packaging/manual.sh packaging/manual-end.roff
 	packaging/manual.sh $(EMULATOR) $< >$@
 

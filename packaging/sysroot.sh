@@ -12,6 +12,11 @@ go_without() {
     exit
 }
 
+# From 2.38 on, glibc's headers rename strtol and its kin in all that is compiled with them.
+read -r _ release < <(getconf GNU_LIBC_VERSION)
+dpkg --compare-versions "$release" lt 2.38 ||
+    go_without "this system's static libraries do not link with glibc 2.28"
+
 if [[ ! -f $sysroot/usr/include/features.h ]]; then
     conda=$(type -P micromamba mamba conda | sed -n 1p) || true
     [[ $conda ]] || go_without 'there is no micromamba, mamba or conda to get glibc 2.28 with'

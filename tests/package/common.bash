@@ -4,14 +4,16 @@ PLAIN_PATH=$PATH
 source "${BASH_SOURCE[0]%/*}/../cli/common.bash"
 PATH=$PLAIN_PATH
 
+BUILD_IN_CHECKOUT=$(realpath --relative-base="$ROOT" "$BUILD")
+NAMES_THE_LINE='any(.findings[]; .rule == "small-transfers" and (.site.file | endswith("demo.c")))'
+
 in_checkout() {
-    make -s -C "$ROOT" BUILD="$(realpath --relative-base="$ROOT" "$BUILD")" "$@"
+    make -s -C "$ROOT" BUILD="$BUILD_IN_CHECKOUT" "$@"
 }
 
 # expect_main_job PREFIX: records, reports, gates and packs, and reports from a bare preload.
 expect_main_job() {
     local cltap=$1/bin/cltap
-    local finding='any(.findings[]; .rule == "small-transfers" and (.site.file | endswith("demo.c")))'
     use_simulated_driver
     cp "$PROGRAMS/demo" app
     [[ $("$cltap" --print-library) == "$(realpath "$1/lib/cltap/libcltap.so")" ]]
@@ -23,8 +25,27 @@ expect_main_job() {
     run -1 "$cltap" check slow --baseline baseline.json
     "$cltap" pack slow -o slow.pack
     "$cltap" report slow.pack --format json -o report.json
-    expect_json report.json ".complete and $finding"
+    expect_json report.json ".complete and $NAMES_THE_LINE"
 
     LD_PRELOAD=$1/lib/cltap/libcltap.so CLTAP_OUTPUT=preloaded ./app slow
     grep -E 'demo\.c:[0-9]+' preloaded/report*.txt
+}
+
+# expect_job_through TOOLS RUNNER...: the tarball in ./unpacked works on a system that RUNNER plays.
+# TOOLS is a build folder with the demo and the simulated driver for that system.
+expect_job_through() {
+    local cltap=("${@:2}" unpacked/bin/cltap)
+    local preload=(env LD_PRELOAD="$PWD/unpacked/lib/cltap/libcltap.so" CLTAP_REPORT=0)
+    export OCL_ICD_VENDORS=$1/tests/driver/libsimcl.so
+
+    CLTAP_OUTPUT=linked CLTAP_STACKS=1 CLTAP_HASH=1 "${preload[@]}" "${@:2}" "$1/tests/programs/demo" slow
+    "${cltap[@]}" pack linked -o linked.pack
+    "${cltap[@]}" report linked.pack --format json -o report.json
+    expect_json report.json ".complete and $NAMES_THE_LINE"
+
+    # calibrate is a program that finds OpenCL with dlopen and dlsym.
+    CLTAP_OUTPUT=loaded "${preload[@]}" "${cltap[@]}" calibrate -o calibration.json
+    grep 'Simulated GPU' calibration.json
+    "${cltap[@]}" report loaded --format json -o report.json
+    expect_json report.json '.totals.commands > 0 and .devices[0].name == "Simulated GPU"'
 }

@@ -1,9 +1,11 @@
 #!/usr/bin/env bats
-# With SYSROOT set, as for `make dist`, the tarball is built for that glibc and also run on it.
 
 source "$BATS_TEST_DIRNAME/common.bash"
 
 setup_file() {
+    ! nm -u "$(cc -print-file-name=libdw.a)" | grep -q eu_tsearch ||
+        nm "$(cc -print-file-name=libelf.a)" | grep -q 'T eu_tsearch' ||
+        skip "this system's libdw.a is incomplete"
     in_checkout -j2 dist PACKAGE_DIR="$BATS_FILE_TMPDIR"
 }
 
@@ -31,4 +33,25 @@ setup() {
     done
     grep 'libdw-dev.txt: elfutils' licences/README
     grep -l 'GNU LESSER GENERAL PUBLIC LICENSE' licences/common-licenses/*
+}
+
+@test "the tarball's program loads this system's OpenCL" {
+    use_simulated_driver
+    unpacked/bin/cltap doctor | grep 'Simulated GPU'
+    unpacked/bin/cltap calibrate -o calibration.json
+    grep 'Simulated GPU' calibration.json
+}
+
+# The loader is conda-forge's, as this system's needs a newer glibc.
+@test "on glibc 2.28, the library records and the program reports" {
+    local processor old on_old_glibc
+    processor=$(uname -m) old=$BUILD_IN_CHECKOUT/dist-$processor
+    local sysroot=$BUILD/glibc-$processor/$processor-conda-linux-gnu/sysroot
+    [[ -d $sysroot ]] && command -v micromamba >/dev/null ||
+        skip 'glibc 2.28 and a loader for it come from micromamba'
+    micromamba create -q -y -p "$PWD/loader" --override-channels -c conda-forge ocl-icd
+    in_checkout -j2 on-sysroot SYSROOT="$sysroot" LDFLAGS="-L$PWD/loader/lib" \
+        GOALS="$old/tests/programs/demo $old/tests/driver/libsimcl.so"
+    on_old_glibc=("$sysroot/lib64/ld-2.28.so" --library-path "$sysroot/lib64:$PWD/loader/lib")
+    expect_job_through "$BUILD/dist-$processor" "${on_old_glibc[@]}"
 }
