@@ -6,6 +6,9 @@ PROGRAM_OBJECTS := $(call objects_of,$(wildcard report/*/*.c report/*/*.S))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(call objects_of,$(wildcard tests/unit/support/*.c))
 
+# Sums of what a damaged trace claims may overflow, which must be harmless.
+$(PROGRAM_OBJECTS): PART_CFLAGS += -fwrapv
+
 VERBS := $(notdir $(basename $(shell grep -l '^const struct verb ' report/cmd/*.c)))
 $(BUILD)/obj/report/main.o: PART_CFLAGS = '-DVERBS=$(foreach verb,$(VERBS),VERB($(verb)))'
 $(BUILD)/obj/report/main.o: $(wildcard report/cmd/*.c)

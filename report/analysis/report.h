@@ -2,12 +2,14 @@
 #ifndef REPORT_ANALYSIS_REPORT_H
 #define REPORT_ANALYSIS_REPORT_H
 
+#include "report/load/load.h"
 #include "report/rules/findings.h"
 
 struct report {
     struct model *model;
     struct summary summary;
     struct findings findings;
+    const char *title; /* the program and its devices */
     const char *verdict;
     bool complete;
     uint64_t dropped_records;
@@ -32,5 +34,10 @@ void report_free(struct report *report);
 
 /* "upload (main.c:42)", or as much as is known: "upload (app+0x1a2b)", "app+0x1a2b". */
 const char *location_text(struct pool *pool, const struct location *location);
+
+/* "80.1 ms (52%)": of the unprofiled time from the first command to the last, or, for a saving that
+ * is larger than that, of the whole run.
+ */
+const char *saving_text(const struct report *report, int64_t saving_ns);
 
 #endif

@@ -21,10 +21,11 @@ void *allocate_zeroed(size_t count, size_t size);
      &(array).items[(array).count++])
 void *make_room(void *items, size_t count, size_t size);
 
-/* Visits a pointer to each item. */
+/* Visits a pointer to each item. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH(item, array)                                                                          \
-    for (typeof((array).items)(item) = (array).items;                                              \
-         (item) && (item) < (array).items + (array).count; (item)++)
+    for (__auto_type item = (array).items; (item) && (item) < (array).items + (array).count;       \
+         (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define SORT(array, compare)                                                                       \
     sort_items((array).items, (array).count, sizeof *(array).items, compare)

@@ -51,6 +51,17 @@ struct shown show_rate(double bytes_per_ns)
     return with_three_digits(bytes_per_ns, "GB/s");
 }
 
+struct shown show_gigabytes_a_second(double bytes_per_ns)
+{
+    if (!(bytes_per_ns > 0))
+        return (struct shown){"-"};
+    if (bytes_per_ns < 0.01)
+        return (struct shown){"<0.01"};
+    struct shown shown = with_three_digits(bytes_per_ns, "");
+    shown.text[strcspn(shown.text, " ")] = '\0';
+    return shown;
+}
+
 struct shown show_count(uint64_t count)
 {
     struct shown shown = {""};

@@ -7,19 +7,18 @@
 #ifndef REPORT_MODEL_MODEL_H
 #define REPORT_MODEL_MODEL_H
 
+#include "report/base/numbers.h"
 #include "report/base/samples.h"
 #include "report/model/calibration.h"
 #include "report/model/opencl_names.h"
 #include "report/trace/symbols.h"
-
-#include <sys/param.h>
 
 enum call_flag {
     CALL_BLOCKING = 1 << 0, /* the program set the flag */
     CALL_HELD = 1 << 1,     /* it did not, yet the driver kept the caller while the command ran */
     CALL_WAITS = 1 << 2,    /* either of those, a finish, a wait, or a polling loop */
     CALL_TIMED = 1 << 3,   /* the device times are measured; else they are estimates, not to show */
-    CALL_WATCHED = 1 << 4, /* the recorder meant to time it */
+    CALL_WATCHED = 1 << 4, /* the recorder meant to time it, but never saw it complete */
     CALL_AWAITED = 1 << 5, /* some wait list names it */
     CALL_PINNED = 1 << 6,
     CALL_REGION = 1 << 7, /* a rectangle or image region */
@@ -66,8 +65,15 @@ struct call {
 
 #define NO_CALL UINT32_MAX
 
+/* A year, and 256 TiB: a trace that claims more is damaged. */
+#define MAX_TIME_NS (INT64_C(1) << 55)
+#define MAX_BYTES (INT64_C(1) << 48)
+
 /* For counts that must repeat from run to run. The rules take "small" from the device instead. */
 enum { FIXED_SMALL_BYTES = 4096 };
+
+/* Up to here, no device spends much of a transfer on its bytes. */
+enum { LATENCY_BOUND_BYTES = 16384 };
 
 /* Counts are exact, and but for `calls` of a polled function they do not depend on timing. */
 struct tally {
@@ -233,29 +239,12 @@ struct model {
     ARRAY(struct failure) failures;
 
     ARRAY(struct call) calls; /* by process, then by start */
-    uint64_t *hashes;         /* by call, where CALL_HASHED */
+    ARRAY(uint64_t) hashes;   /* by call, where CALL_HASHED */
     ARRAY(uint32_t) lists;    /* each a count and its items */
 
     struct tally total, functions[CLTAP_FUNCTION_COUNT];
     bool narrowed;
 };
-
-/* Which part of a run to analyse. All zero: the whole. */
-struct narrowing {
-    int64_t from_ns, to_ns;
-    ARRAY(uint32_t) pids;
-    ARRAY(uint32_t) queues; /* indexes, as reports show them */
-};
-
-struct model_options {
-    struct symbol_options symbols;
-    struct narrowing narrowing;
-    const char *calibration_path;
-};
-
-/* NULL after complaining. */
-struct model *model_load(const char *trace_path, const struct model_options *options);
-void model_free(struct model *model);
 
 struct index_list {
     const uint32_t *items;
@@ -290,6 +279,20 @@ static inline bool is_transfer(const struct call *call)
     return call->role >= CLTAP_ROLE_WRITE && call->role <= CLTAP_ROLE_MIGRATE;
 }
 
+/* A command's use of one memory, given as its root. */
+struct access {
+    uint32_t memory;
+    bool may_write;
+};
+
+static inline size_t access_count(const struct model *model, const struct call *call)
+{
+    return is_transfer(call) ? 1 + (call->role == CLTAP_ROLE_COPY)
+                             : call_bindings(model, call).count;
+}
+
+struct access call_access(const struct model *model, const struct call *call, size_t index);
+
 static inline struct device *call_device(const struct model *model, const struct call *call)
 {
     return &model->devices.items[model->queues.items[call->queue].device];
@@ -305,10 +308,16 @@ static inline int64_t device_ns(const struct call *call)
     return call->device_end - call->device_start;
 }
 
+/* When all that a command depends on had ended. */
+static inline int64_t released_at(const struct call *call)
+{
+    return call->device_start - (int64_t)call->lead_ns;
+}
+
 /* When nothing was left to hold a command back: its call, or the end of what it depends on. */
 static inline int64_t ready_at(const struct call *call)
 {
-    return MAX(call->start, call->device_start - (int64_t)call->lead_ns);
+    return MAX(call->start, released_at(call));
 }
 
 /* What a command cost from end to end, without its wait for earlier work. */
@@ -317,6 +326,40 @@ static inline int64_t service_ns(const struct call *call)
     int64_t done = call->flags & CALL_WAITS ? MAX(call->end, call->device_end) : call->device_end;
     return MAX(done - ready_at(call), 0);
 }
+
+/* With no device times, a blocking call on an idle queue still shows what its command cost. */
+static inline bool has_measured_service(const struct call *call)
+{
+    return call->flags & CALL_TIMED ||
+           (call->flags & CALL_BLOCKING && ready_at(call) == call->start);
+}
+
+static inline bool moves_data(const struct call *call)
+{
+    return call->role >= CLTAP_ROLE_WRITE && call->role <= CLTAP_ROLE_COPY;
+}
+
+static inline bool is_first_use(const struct call *call)
+{
+    return call->flags & (CALL_FIRST_TOUCH | CALL_FIRST_LAUNCH);
+}
+
+static inline uint32_t call_index(const struct model *model, const struct call *call)
+{
+    return call - model->calls.items;
+}
+
+/* The command that a wait waits for last; any other call is its own. */
+static inline const struct call *awaited_command(const struct model *model, const struct call *call)
+{
+    bool is_wait = !is_command(call) && call->flags & CALL_WAITS && call->awaited != NO_CALL;
+    return is_wait ? &model->calls.items[call->awaited] : call;
+}
+
+/* Inferred: a buffer's share, by size, of the extra cost of the first command to use it. */
+int64_t first_touch_ns(const struct model *model, const struct memory *memory);
+
+void tally_add(struct tally *sum, const struct tally *part);
 
 static inline bool process_is_complete(const struct process *process)
 {

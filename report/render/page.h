@@ -30,6 +30,16 @@ void page_gap(struct page *page);
 void page_paragraph(struct page *page, int indent, enum tone tone, const char *label,
                     const char *text);
 
+void page_set_tone(const struct page *page, enum tone tone);
+
+/* The bytes of `text` that fit in so many columns of a terminal; `columns` becomes what they use.
+ */
+size_t fit_text(const char *text, size_t length, int *columns);
+int text_width(const char *text, size_t length);
+
+/* Escaped, so that it shows as written. */
+void write_markdown(FILE *out, const char *text);
+
 struct column {
     const char *title;
     enum { COLUMN_RIGHT, COLUMN_LEFT } align; /* left ones are shortened to fit */

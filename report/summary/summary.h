@@ -26,6 +26,7 @@ struct time_split {
 
 const char *time_part_key(enum time_part part);   /* "host_code_ns" */
 const char *time_part_label(enum time_part part); /* "Device idle: host code" */
+const char *time_part_noun(enum time_part part);  /* "the host's own code" */
 
 struct wait_split {
     uint32_t site;
@@ -97,6 +98,10 @@ struct implicit_transfers {
     int64_t first_use_ns; /* inferred */
 };
 
+enum implicit_kind implicit_kind_of(const struct model *model, const struct call *call);
+
+enum { LARGE_TRANSFER_BYTES = 256 << 10 };
+
 /* Why a device's large transfers in one direction fall short of its best rate. */
 struct bandwidth_gap {
     uint32_t device;
@@ -104,8 +109,15 @@ struct bandwidth_gap {
     uint64_t count, bytes;
     double achieved_bytes_per_ns, best_bytes_per_ns, link_bytes_per_ns;
     enum cost_source best_source;
-    int64_t total_ns; /* the sum of the six below */
+    /* The sum of the six below. `pageable_ns` is UNMEASURED where the pinned rate is unknown. */
+    int64_t total_ns;
     int64_t at_best_ns, first_use_ns, pageable_ns, latency_ns, stalls_ns, unexplained_ns;
+};
+
+struct queue_use {
+    uint32_t queue;
+    uint64_t commands;
+    int64_t device_ns;
 };
 
 struct summary {
@@ -113,8 +125,8 @@ struct summary {
     int64_t span_ns;        /* from the first command to the last, without gaps between processes */
     struct time_split time; /* summed over processes */
     struct time_split *process_times; /* by process */
-    double
-        rank_imbalance; /* the busiest rank's device and wait time over the mean; 0 without ranks */
+    /* The busiest rank's device and wait time over the mean; 0 without ranks. */
+    double rank_imbalance;
     uint32_t busiest_rank;
     ARRAY(struct wait_split) waits; /* longest first */
     ARRAY(struct transfer_group) transfers;
@@ -122,6 +134,7 @@ struct summary {
     ARRAY(struct kernel_summary) kernels; /* longest first */
     ARRAY(struct implicit_transfers) implicit;
     ARRAY(struct bandwidth_gap) bandwidth;
+    ARRAY(struct queue_use) queues; /* those with commands, busiest first */
 };
 
 struct bytes_per_item {

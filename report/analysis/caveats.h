@@ -1,0 +1,14 @@
+/* What a report must admit. */
+#ifndef REPORT_ANALYSIS_CAVEATS_H
+#define REPORT_ANALYSIS_CAVEATS_H
+
+#include "report/analysis/report.h"
+
+/* Also sets `complete` and `dropped_records`. */
+void list_losses(struct report *report);
+void list_notes(struct report *report, const struct report_options *options);
+
+#define ADD_SENTENCE(report, list, ...)                                                            \
+    (*APPEND((report)->list) = pool_printf((report)->model->pool, __VA_ARGS__))
+
+#endif

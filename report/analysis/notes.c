@@ -1,0 +1,133 @@
+/* What the figures rest on. */
+#include "report/analysis/caveats.h"
+#include "report/base/text.h"
+#include "report/base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_TO_CONCLUDE = 5, MAX_NAMED = 4 };
+
+static void note_untimed(struct report *report)
+{
+    const struct model *model = report->model;
+    uint64_t untimed = model->total.commands - model->total.timed_commands, named = 0;
+    bool asked_for_none = true;
+    EACH (process, model->processes)
+        asked_for_none &= (process->options & CLTAP_OPTION_HOST_TIMING) != 0;
+    if (untimed == 0)
+        return;
+    if (asked_for_none) {
+        ADD_SENTENCE(report, notes,
+                     "Recorded with --timing host: there are no device times, and savings are "
+                     "estimated from the host's.");
+        return;
+    }
+    const char *list = "";
+    for (enum cltap_function function = 0; function < CLTAP_FUNCTION_COUNT; function++) {
+        uint64_t count =
+            model->functions[function].commands - model->functions[function].timed_commands;
+        if (count && named++ < MAX_NAMED)
+            list = pool_printf(model->pool, "%s%s%s %s", list, *list ? ", " : "",
+                               show_count(count).text, function_name(function));
+    }
+    uint64_t unseen = 0;
+    EACH (call, model->calls)
+        unseen += (call->flags & CALL_WATCHED) != 0;
+    ADD_SENTENCE(report, notes,
+                 "%s of %s commands have no device times, and are judged by host times: %s%s.%s",
+                 show_count(untimed).text, show_count(model->total.commands).text, list,
+                 named > MAX_NAMED ? " and others" : "",
+                 unseen ? pool_printf(model->pool,
+                                      " %s had not been seen to complete when the trace ended.",
+                                      show_count(unseen).text)
+                        : "");
+}
+
+static void note_costs(struct report *report, const struct report_options *options)
+{
+    EACH (device, report->model->devices) {
+        if (!device->commands || device->calibration)
+            continue;
+        ADD_SENTENCE(report, notes,
+                     "%s %s and its driver, so its costs are fitted from this trace%s. Run 'cltap "
+                     "calibrate' on that machine to measure them.",
+                     options->model.calibration_path ? "The calibration given is not of"
+                                                     : "There is no calibration of",
+                     text_or(device->name, "this device"),
+                     !report->model->total.timed_commands ? ""
+                     : device->own_cost_source == COST_ASSUMED
+                         ? ", and savings still include what profiling adds to each command"
+                         : ", and what profiling adds to each command is assumed");
+    }
+}
+
+static void note_few_samples(struct report *report)
+{
+    const char *list = "";
+    EACH (group, report->summary.commands)
+        if (group->count < LEAST_TO_CONCLUDE && group->role <= CLTAP_ROLE_KERNEL &&
+            !strstr(list, role_name(group->role)))
+            list = pool_printf(report->model->pool, "%s%s%s (%ju)", list, *list ? ", " : "",
+                               role_name(group->role), group->count);
+    if (*list)
+        ADD_SENTENCE(report, notes,
+                     "Too few samples to conclude from: %s. A first call pays one-off costs; "
+                     "repeat it to see the steady state.",
+                     list);
+}
+
+static void note_judging(struct report *report)
+{
+    const struct findings *findings = &report->findings;
+    int64_t span_ns = report->summary.span_ns;
+    if (llabs(findings->replayed_span_ns - span_ns) > span_ns / 50)
+        ADD_SENTENCE(report, notes,
+                     "With no change, the replay takes %s where the recording took %s, so savings "
+                     "may be off by as much.",
+                     show_time(findings->replayed_span_ns).text, show_time(span_ns).text);
+    if (findings->silenced)
+        ADD_SENTENCE(report, notes, "--silence left %s possible finding%s out.",
+                     show_count(findings->silenced).text, plural(findings->silenced));
+    if (findings->unjudged)
+        ADD_SENTENCE(report, notes,
+                     "%s lesser possible finding%s went unjudged, to keep the analysis quick. "
+                     "Narrow the report to see them.",
+                     show_count(findings->unjudged).text, plural(findings->unjudged));
+    if (report->model->narrowed)
+        ADD_SENTENCE(report, notes, "This report is narrowed to a part of the run.");
+}
+
+static void note_sites(struct report *report, const struct report_options *options)
+{
+    const struct model *model = report->model;
+    for (size_t i = 0; symbols_note(model->symbols, i); i++)
+        *APPEND(report->notes) = symbols_note(model->symbols, i);
+    EACH (finding, report->findings.list) {
+        const struct location *location = &model->sites.items[finding->site].location;
+        if (location->is_plumbing && !(model->processes.items[0].options & CLTAP_OPTION_STACKS)) {
+            ADD_SENTENCE(report, notes,
+                         "Some findings lie in a binding (%s). Record with --stacks to name its "
+                         "native caller.",
+                         text_or(location->module, "unknown"));
+            break;
+        }
+    }
+    EACH (stated, options->summary.bytes_per_item) {
+        bool ran = false;
+        EACH (kernel, model->kernels)
+            ran |= strcmp(kernel->name, stated->kernel) == 0;
+        if (!ran)
+            ADD_SENTENCE(report, notes, "--bytes-per-item names %s, but no such kernel ran.",
+                         printable_text(model->pool, stated->kernel));
+    }
+}
+
+void list_notes(struct report *report, const struct report_options *options)
+{
+    note_untimed(report);
+    note_costs(report, options);
+    note_few_samples(report);
+    note_judging(report);
+    note_sites(report, options);
+}

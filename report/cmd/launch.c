@@ -1,0 +1,96 @@
+#include "report/cmd/launch.h"
+
+#include "report/base/errors.h"
+#include "report/base/memory.h"
+#include "report/base/numbers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void add_to_list(const char *variable, const char *item, bool goes_first)
+{
+    struct pool *pool = pool_create();
+    const char *list = getenv(variable);
+    if (list && *list)
+        item = pool_printf(pool, "%s:%s", goes_first ? item : list, goes_first ? list : item);
+    setenv(variable, item, 1);
+    pool_destroy(pool);
+}
+
+void inject_library(const char *library, enum via via)
+{
+    if (strchr(library, ':'))
+        fail("%s cannot be loaded from a path with a colon; move cltap", library);
+    if (via == VIA_LAYER) {
+        /* The last layer is the nearest to the program. */
+        add_to_list("OPENCL_LAYERS", library, false);
+        return;
+    }
+    /* LD_PRELOAD is split at spaces too, but a search path is not. */
+    if (strchr(library, ' ')) {
+        const char *name = basename(library);
+        add_to_list("LD_LIBRARY_PATH", strndupa(library, name - library), false);
+        library = name;
+    }
+    /* A sanitizer's runtime insists on coming first. */
+    const char *preloaded = getenv("LD_PRELOAD");
+    add_to_list("LD_PRELOAD", library, !preloaded || !strstr(preloaded, "san"));
+}
+
+static sigset_t awaited_signals(void)
+{
+    static const int numbers[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                  SIGUSR1, SIGUSR2, SIGALRM, SIGABRT};
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaddset(&signals, numbers[i]);
+    return signals;
+}
+
+static int wait_for(pid_t child, const sigset_t *signals)
+{
+    int status;
+    while (waitpid(child, &status, WNOHANG) != child) {
+        siginfo_t sent;
+        if (sigwaitinfo(signals, &sent) <= 0 || sent.si_signo == SIGCHLD)
+            continue;
+        /* What a terminal sends reaches the whole group, and so the program already. */
+        if (sent.si_code != SI_KERNEL || sent.si_signo == SIGHUP)
+            kill(child, sent.si_signo);
+    }
+    /* A Ctrl-C that ended the program must not also cut off its report. */
+    while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
+        continue;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+struct ending launch_program(char **command)
+{
+    sigset_t signals = awaited_signals(), mask;
+    sigprocmask(SIG_BLOCK, &signals, &mask);
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    int exec_error[2], error = 0;
+    pid_t child = pipe2(exec_error, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        fail("cannot start %s: %s", command[0], strerror(errno));
+    if (child == 0) {
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+        execvp(command[0], command);
+        _exit(write(exec_error[1], &errno, sizeof errno) > 0 && errno == ENOENT ? 127 : 126);
+    }
+    close(exec_error[1]);
+    bool started = read(exec_error[0], &error, sizeof error) <= 0;
+    close(exec_error[0]);
+    if (!started)
+        complain("cannot run %s: %s", command[0], strerror(error));
+    struct ending ending = {started, wait_for(child, &signals)};
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    return ending;
+}

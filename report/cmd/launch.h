@@ -1,0 +1,20 @@
+/* Runs a program as a shell would, with the library in its way. */
+#ifndef REPORT_CMD_LAUNCH_H
+#define REPORT_CMD_LAUNCH_H
+
+#include <stdbool.h>
+
+enum via { VIA_PRELOAD, VIA_LAYER };
+
+/* Changes this process's environment, keeping what is already preloaded or layered. */
+void inject_library(const char *library, enum via via);
+
+struct ending {
+    bool started;
+    int status; /* 128 + the signal if it was killed; 126 or 127 if it did not start */
+};
+
+/* Waits for it, and passes on the signals that are sent to this process. */
+struct ending launch_program(char **command);
+
+#endif

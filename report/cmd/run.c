@@ -1,0 +1,151 @@
+#include "report/base/errors.h"
+#include "report/base/installation.h"
+#include "report/cmd/analysis_options.h"
+#include "report/cmd/launch.h"
+#include "report/cmd/run_folder.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STATUS_RUN_FAILED = 125 };
+
+struct settings {
+    const char *folder;
+    enum via via;
+    bool force, append, quiet;
+    struct report_options analysis;
+};
+
+extern const struct verb run_verb;
+
+static struct settings parse_options(int argc, char **argv)
+{
+    static const char *const timings[] = {"device", "host", NULL}, *const vias[] = {"preload",
+                                                                                    "layer", NULL};
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"timing", required_argument, NULL, 't'},
+        {"stacks", no_argument, NULL, 's'},
+        {"hash", no_argument, NULL, 'x'},
+        {"via", required_argument, NULL, 'v'},
+        {"force", no_argument, NULL, 'f'},
+        {"append", no_argument, NULL, 'a'},
+        {"quiet", no_argument, NULL, 'q'},
+        JUDGING_OPTIONS,
+        {0},
+    };
+    struct settings settings = {.folder = getenv("CLTAP_OUTPUT"),
+                                .analysis = DEFAULT_REPORT_OPTIONS};
+    for (int option; (option = next_option(&run_verb, argc, argv, "+o:q", options)) != -1;) {
+        if (option == 'o')
+            settings.folder = optarg;
+        else if (option == 't')
+            setenv("CLTAP_TIMING", timings[choose("--timing", optarg, timings)], 1);
+        else if (option == 's' || option == 'x')
+            setenv(option == 's' ? "CLTAP_STACKS" : "CLTAP_HASH", "1", 1);
+        else if (option == 'v')
+            settings.via = choose("--via", optarg, vias);
+        else if (option < OPTION_SYMBOLS)
+            *(option == 'f'   ? &settings.force
+              : option == 'a' ? &settings.append
+                              : &settings.quiet) = true;
+        else
+            take_analysis_option(&settings.analysis, option);
+    }
+    if (settings.force && settings.append)
+        fail_usage(&run_verb, "--force replaces a trace and --append adds to it: choose one");
+    if (optind == argc)
+        fail_usage(&run_verb, "name the program to run, as in 'cltap run -- ./app'");
+    return settings;
+}
+
+static const char *default_folder(struct pool *pool, const char *program)
+{
+    char now[32];
+    strftime(now, sizeof now, "%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    return pool_printf(pool, "cltap-%.64s-%s-%d", basename(program), now, getpid());
+}
+
+static void prepare_folder(const struct settings *settings)
+{
+    char absolute[PATH_MAX];
+    if (count_traces(settings->folder) && !settings->force && !settings->append)
+        fail("%s already holds a trace; pass --force to replace it, or --append to add to it",
+             settings->folder);
+    make_run_folder(settings->folder);
+    if (settings->force)
+        clear_run_folder(settings->folder);
+    setenv("CLTAP_OUTPUT", realpath(settings->folder, absolute) ? absolute : settings->folder, 1);
+}
+
+static void report_on_run(const struct settings *settings, struct pool *pool)
+{
+    struct report *report = report_build(settings->folder, &settings->analysis);
+    if (!report)
+        return;
+    if (!settings->quiet) {
+        print_report(report, stderr, PAGE_TEXT, DETAIL_USUAL);
+        fputc('\n', stderr);
+        complain("the trace and this report are in %s", settings->folder);
+    }
+    save_report(report, pool_printf(pool, "%s/report.txt", settings->folder));
+    report_free(report);
+}
+
+static int run(int argc, char **argv)
+{
+    set_failure_status(STATUS_RUN_FAILED);
+    struct settings settings = parse_options(argc, argv);
+    char **command = argv + optind;
+    const char *library = library_path(), *report_setting = getenv("CLTAP_REPORT");
+    if (!library)
+        exit(STATUS_RUN_FAILED);
+    bool wants_report = !report_setting || strcmp(report_setting, "0") != 0;
+    struct pool *pool = pool_create();
+    if (!settings.folder || !*settings.folder)
+        settings.folder = default_folder(pool, command[0]);
+    bool is_new_folder = access(settings.folder, F_OK) != 0;
+    prepare_folder(&settings);
+    size_t traces_before = count_traces(settings.folder);
+    setenv("CLTAP_REPORT", "0", 1);
+    inject_library(library, settings.via);
+
+    struct ending ending = launch_program(command);
+    set_failure_status(ending.status);
+    bool recorded = count_traces(settings.folder) > traces_before;
+    if (recorded && wants_report)
+        report_on_run(&settings, pool);
+    if (!recorded && ending.started)
+        complain("no OpenCL calls were seen. If the program makes some, 'cltap doctor %s' says "
+                 "what hides them%s",
+                 command[0],
+                 settings.via == VIA_LAYER
+                     ? "; this loader may have no layers, so try without --via layer"
+                     : "");
+    if (!recorded && is_new_folder)
+        rmdir(settings.folder);
+    free_analysis_options(&settings.analysis);
+    pool_destroy(pool);
+    return ending.status;
+}
+
+const struct verb run_verb = {
+    "run",
+    "Record a program, and print its report",
+    "Usage: cltap run [OPTION]... -- PROGRAM [ARGUMENT]...\n"
+    "Records the program and all that it starts, then prints the report on stderr.\n"
+    "Ends as the program did; 125 is cltap's own failure.\n\n"
+    "  -o, --output DIR       Record here (default: a new cltap-PROGRAM-... folder)\n"
+    "  --force                Replace a trace that is in DIR\n"
+    "  --append               Add to it\n"
+    "  --timing device|host   host: no device times, and the least overhead\n"
+    "  --stacks               Record call stacks, to name the callers of helpers\n"
+    "  --hash                 Hash transfers, to find data that is sent needlessly\n"
+    "  --via preload|layer    layer: for a program that links the loader statically\n"
+    "  -q, --quiet            Do not print the report\n" JUDGING_HELP "\n"
+    "Example:\n  cltap run -o before -- ./my-program input.dat\n",
+    run,
+};

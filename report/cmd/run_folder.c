@@ -1,0 +1,116 @@
+#include "report/cmd/run_folder.h"
+
+#include "report/base/errors.h"
+#include "report/cmd/verb.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Each process that exits reads the whole folder again, so past this it reads only its own file. */
+enum { MAX_MERGED_AT_EXIT = 16 };
+
+static int is_trace(const struct dirent *entry)
+{
+    return fnmatch("*" CLTAP_FILE_SUFFIX, entry->d_name, 0) == 0;
+}
+
+static const char *own_report_path(struct pool *pool, const char *folder, const char *trace_name)
+{
+    int stem = strlen(trace_name) - strlen(CLTAP_FILE_SUFFIX);
+    return pool_printf(pool, "%s/report-%.*s.txt", folder, stem, trace_name);
+}
+
+static size_t visit_traces(const char *folder, bool removes)
+{
+    struct pool *pool = pool_create();
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_trace, NULL);
+    for (int i = 0; i < count; i++) {
+        const char *path = pool_printf(pool, "%s/%s", folder, entries[i]->d_name);
+        if (removes && unlink(path) != 0)
+            fail("cannot remove %s: %s", path, strerror(errno));
+        if (removes)
+            unlink(own_report_path(pool, folder, entries[i]->d_name));
+        free(entries[i]);
+    }
+    if (removes && count > 0)
+        unlink(pool_printf(pool, "%s/report.txt", folder));
+    free(entries);
+    pool_destroy(pool);
+    return MAX(count, 0);
+}
+
+size_t count_traces(const char *folder)
+{
+    return visit_traces(folder, false);
+}
+
+void clear_run_folder(const char *folder)
+{
+    visit_traces(folder, true);
+}
+
+void make_run_folder(const char *folder)
+{
+    struct pool *pool = pool_create();
+    char *path = pool_printf(pool, "%s/", folder);
+    bool made = true;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        made = mkdir(path, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+    }
+    if (!made || access(path, W_OK | X_OK) != 0)
+        fail("cannot record into %s: %s; choose another folder with -o", folder, strerror(errno));
+    pool_destroy(pool);
+}
+
+void print_report(const struct report *report, FILE *out, enum page_style style, enum detail detail)
+{
+    struct page page = page_open(out, style);
+    render_page(report, &page, detail);
+    page_close(&page);
+}
+
+void save_report(const struct report *report, const char *path)
+{
+    struct output output = output_open(path);
+    print_report(report, output.stream, PAGE_TEXT, DETAIL_USUAL);
+    output_close(&output);
+}
+
+int report_after_exit(const char *trace_file)
+{
+    struct pool *pool = pool_create();
+    const char *name = basename(trace_file);
+    const char *folder = name == trace_file
+                             ? "."
+                             : pool_printf(pool, "%.*s", (int)(name - trace_file - 1), trace_file);
+    bool merges = count_traces(folder) <= MAX_MERGED_AT_EXIT;
+    /* In turn, so that the report that is written last has seen every process that has ended. */
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (merges)
+        flock(lock, LOCK_EX);
+    struct report_options options = DEFAULT_REPORT_OPTIONS;
+    struct report *report = report_build(merges ? folder : trace_file, &options);
+    if (report) {
+        const char *path = merges ? pool_printf(pool, "%s/report.txt", folder)
+                                  : own_report_path(pool, folder, name);
+        print_report(report, stderr, PAGE_TEXT, DETAIL_BRIEF);
+        save_report(report, path);
+        complain("the full report is %s", path);
+        if (!merges)
+            complain("it is of this process alone; for all of them, run: cltap report %s", folder);
+        report_free(report);
+    }
+    close(lock);
+    pool_destroy(pool);
+    return report ? STATUS_OK : STATUS_BAD_INPUT;
+}

@@ -1,0 +1,239 @@
+#include "report/base/errors.h"
+#include "report/base/progress.h"
+#include "report/load/calibrations.h"
+#include "report/load/loader.h"
+#include "report/model/cost.h"
+#include "report/model/timeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_unknown_objects(struct loader *run)
+{
+    struct model *model = run->model;
+    APPEND(model->devices)->first_faulty_call = NO_CALL;
+    (void)APPEND(model->queues);
+    *APPEND(model->memories) =
+        (struct memory){.created_by = NO_CALL, .first_used_by = NO_CALL, .released_by = NO_CALL};
+    APPEND(model->kernels)->name = "(unknown kernel)";
+    (void)APPEND(run->shapes_of_kernel);
+    (void)APPEND(model->shapes);
+    (void)APPEND(model->lists);
+}
+
+/* Processes of one boot share a clock. Others are placed by their wall clocks. */
+static int64_t start_in_run(const struct cltap_header *header, const struct cltap_header *first)
+{
+    bool same_clock = memcmp(header->boot_id, first->boot_id, sizeof first->boot_id) == 0;
+    int64_t start = same_clock ? header->start_ns - first->start_ns
+                               : header->start_unix_ns - first->start_unix_ns;
+    return clamp(start, 0, MAX_TIME_NS);
+}
+
+static bool is_wanted(const struct narrowing *narrowing, uint32_t pid)
+{
+    EACH (wanted, narrowing->pids)
+        if (*wanted == pid)
+            return true;
+    return narrowing->pids.count == 0;
+}
+
+static void free_process_loader(struct process_loader *loader)
+{
+    EACH (kernel, loader->kernels)
+        free(kernel->arguments.items);
+    free(loader->objects.items);
+    free(loader->sites.items);
+    free(loader->events.items);
+    free(loader->modules.items);
+    free(loader->kernels.items);
+    free(loader->programs.items);
+    free(loader->spans.items);
+    index_free(&loader->launched);
+    index_free(&loader->built);
+    pool_destroy(loader->pool);
+}
+
+static void load_process(struct loader *run, struct trace_file *file)
+{
+    struct model *model = run->model;
+    const struct cltap_header *header = &file->header;
+    int64_t start = start_in_run(header, &model->trace->files.items[0].header);
+    struct process *process = APPEND(model->processes);
+    *process = (struct process){
+        .pid = header->pid,
+        .parent_pid = header->parent_pid,
+        .rank = MAX(header->rank, -1),
+        .options = header->options,
+        .ending = header->ending <= CLTAP_ENDING_EXEC ? header->ending : CLTAP_ENDING_NONE,
+        .losses = header->losses,
+        .dropped_records = MIN(header->dropped_records, MAX_TIME_NS),
+        .running = file->running,
+        .start = start,
+        .end = start,
+        .first_call = model->calls.count,
+    };
+    struct process_loader loader = {
+        .run = run,
+        .model = model,
+        .file = file,
+        .process = process,
+        .process_index = model->processes.count - 1,
+        .clock_shift = start - header->start_ns,
+        .pool = pool_create(),
+    };
+    /* Queues keep their numbers when a process is left out, so its objects are still read. */
+    load_objects(&loader);
+    if (is_wanted(run->narrowing, header->pid)) {
+        load_calls(&loader);
+        mark_repeated_builds(&loader);
+        process->end_call = model->calls.count;
+        load_stamps(&loader);
+        process->damaged = file->damaged;
+    } else {
+        free(process->variables.items);
+        model->processes.count--;
+    }
+    free_process_loader(&loader);
+}
+
+static bool narrowing_fits(const struct model *model, const struct narrowing *narrowing)
+{
+    EACH (pid, narrowing->pids) {
+        bool found = false;
+        EACH (process, model->processes)
+            found |= process->pid == *pid;
+        if (!found) {
+            complain("the trace has no process %u; its report lists them", *pid);
+            return false;
+        }
+    }
+    EACH (queue, narrowing->queues) {
+        if (*queue == 0 || *queue >= model->queues.count) {
+            complain("the trace has no queue %u; it has %zu, numbered from 1", *queue,
+                     model->queues.count - 1);
+            return false;
+        }
+    }
+    if (model->narrowed && model->sites.count == 0) {
+        complain("no call lies in that part of the run; widen --from and --to, which count from "
+                 "its first OpenCL call");
+        return false;
+    }
+    return true;
+}
+
+static void add_up_tallies(struct model *model)
+{
+    EACH (process, model->processes) {
+        for (size_t i = process->first_call; i < process->end_call; i++) {
+            const struct call *call = &model->calls.items[i];
+            if (!is_command(call) || !(call->flags & CALL_TIMED))
+                continue;
+            struct tally *site = &model->sites.items[call->site].tally;
+            site->timed_commands++;
+            site->device_ns += device_ns(call);
+            process->tally.timed_commands++;
+            process->tally.device_ns += device_ns(call);
+        }
+    }
+    EACH (site, model->sites) {
+        tally_add(&model->functions[site->function], &site->tally);
+        tally_add(&model->total, &site->tally);
+    }
+}
+
+static void free_loader(struct loader *run)
+{
+    index_free(&run->devices);
+    index_free(&run->kernel_names);
+    index_free(&run->shapes);
+    index_free(&run->failures);
+    index_free(&run->stacks);
+    index_free(&run->sites);
+    free(run->shapes_of_kernel.items);
+    free(run->stack_list.items);
+    free(run->stack_of_site.items);
+}
+
+static void load_processes(struct model *model, const struct narrowing *narrowing)
+{
+    struct loader run = {.model = model, .narrowing = narrowing};
+    add_unknown_objects(&run);
+    EACH (file, model->trace->files) {
+        progress_show("Reading", (double)model->processes.count / model->trace->files.count);
+        load_process(&run, file);
+    }
+    name_sites(&run);
+    free_loader(&run);
+    model->narrowed =
+        narrowing->from_ns || narrowing->to_ns || narrowing->pids.count || narrowing->queues.count;
+}
+
+struct model *model_load(const char *trace_path, const struct model_options *options)
+{
+    struct trace *trace = trace_open(trace_path);
+    if (!trace)
+        return NULL;
+    struct model *model = NEW_ARRAY(struct model, 1);
+    model->pool = pool_create();
+    model->trace = trace;
+    model->symbols = symbols_open(trace, &options->symbols);
+    bool usable = model->symbols && choose_calibration(&model->calibration, model->pool, trace,
+                                                       options->calibration_path);
+    if (usable) {
+        load_processes(model, &options->narrowing);
+        progress_clear();
+        usable = narrowing_fits(model, &options->narrowing);
+    }
+    if (!usable) {
+        model_free(model);
+        return NULL;
+    }
+    build_timeline(model);
+    add_up_tallies(model);
+    mark_first_touches(model);
+    fit_lags(model);
+    fit_costs(model);
+    infer_first_use(model);
+    progress_clear();
+    return model;
+}
+
+void model_free(struct model *model)
+{
+    EACH (process, model->processes) {
+        free(process->variables.items);
+        free(process->unfinished.items);
+    }
+    EACH (device, model->devices) {
+        for (struct phases *phases = device->phases; phases < device->phases + ROLE_COUNT;
+             phases++) {
+            free(phases->queued.kept.items);
+            free(phases->submitted.kept.items);
+            free(phases->running.kept.items);
+        }
+    }
+    void *arrays[] = {
+        model->processes.items,
+        model->threads.items,
+        model->devices.items,
+        model->queues.items,
+        model->memories.items,
+        model->kernels.items,
+        model->shapes.items,
+        model->sites.items,
+        model->failures.items,
+        model->calls.items,
+        model->hashes.items,
+        model->lists.items,
+        model->calibration.devices.items,
+    };
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    if (model->symbols)
+        symbols_close(model->symbols);
+    trace_close(model->trace);
+    pool_destroy(model->pool);
+    free(model);
+}

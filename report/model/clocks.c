@@ -1,0 +1,183 @@
+#include "report/model/clocks.h"
+
+#include <CL/cl.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    /* Some drivers take QUEUED and START from different timers. */
+    START_TOLERANCE_NS = 100000,
+    FIT_TOLERANCE_NS = 2000,
+    JUMP_NS = 2000000,
+    NOTABLE_DRIFT_NS = 100000,
+};
+
+static const double max_drift = 0.002;
+
+/* Several times what any hardware does. */
+static const double max_device_bytes_per_ns = 25000, max_link_bytes_per_ns = 2000;
+
+/* QUEUED lies within its host call, so each command bounds the offset between the two clocks. A
+ * stretch is a run of commands that one offset fits; drift ends it, and the next is fitted anew.
+ */
+struct stretch {
+    int64_t low, high;
+    uint32_t first_call;
+};
+
+struct clock {
+    struct call *previous;
+    uint64_t previous_queued;
+    ARRAY(struct stretch) stretches;
+    size_t current;
+    int64_t first_time, last_time, drifted_ns;
+    bool is_drifting;
+};
+
+void reject_stamps(struct model *model, struct call *call, enum stamp_fault fault)
+{
+    struct device *device = call_device(model, call);
+    device->stamp_faults[fault]++;
+    device->first_faulty_call = MIN(device->first_faulty_call, call_index(model, call));
+    call->flags &= ~CALL_TIMED;
+}
+
+static bool is_too_fast(const struct model *model, const struct call *call)
+{
+    /* A transfer to or from the very memory that backs a buffer may have nothing to move. */
+    if ((!moves_data(call) && call->role != CLTAP_ROLE_FILL) ||
+        model->memories.items[call->memory].flags & CL_MEM_USE_HOST_PTR)
+        return false;
+    bool crosses_link = call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ;
+    double ns = device_ns(call) + MAX(call_device(model, call)->timer_resolution_ns, 100.0);
+    return call->bytes / ns > (crosses_link ? max_link_bytes_per_ns : max_device_bytes_per_ns);
+}
+
+/* STAMP_FAULT_COUNT if these stamps are possible in themselves. */
+static enum stamp_fault own_fault(const struct model *model, const struct call *call,
+                                  uint64_t queued)
+{
+    uint64_t start = call->device_start, end = call->device_end;
+    int64_t waited = start - queued;
+    if (start == 0 || end == 0)
+        return STAMPS_ZERO;
+    if (end < start || waited < -START_TOLERANCE_NS) {
+        uint64_t latest = MAX(start, queued);
+        bool wrapped = latest <= UINT32_MAX && latest - end > UINT32_MAX / 2 && latest > end;
+        return wrapped ? STAMPS_WRAPPING : STAMPS_REVERSED;
+    }
+    if (queued == 0)
+        return end < 16 ? STAMPS_CONSTANT : STAMPS_ZERO;
+    if (end - start > MAX_TIME_NS || waited > MAX_TIME_NS)
+        return STAMPS_TOO_LATE;
+    return is_too_fast(model, call) ? STAMPS_TOO_FAST : STAMP_FAULT_COUNT;
+}
+
+static void screen(struct model *model, struct clock *clock, struct call *call, uint64_t queued)
+{
+    struct call *previous = clock->previous;
+    bool repeats = previous && queued == clock->previous_queued && call->device_end != 0 &&
+                   call->device_start == previous->device_start &&
+                   call->device_end == previous->device_end;
+    enum stamp_fault fault = repeats ? STAMPS_CONSTANT : own_fault(model, call, queued);
+    if (repeats && previous->flags & CALL_TIMED)
+        reject_stamps(model, previous, STAMPS_CONSTANT);
+    if (fault != STAMP_FAULT_COUNT)
+        reject_stamps(model, call, fault);
+    clock->previous = call;
+    clock->previous_queued = queued;
+}
+
+static struct stretch bounds_of(const struct model *model, const struct call *call, uint64_t queued)
+{
+    struct stretch bounds = {call->start - queued, call->end - queued, call_index(model, call)};
+    /* A blocking write alone may return before it is complete. */
+    if (call->flags & CALL_BLOCKING && call->role != CLTAP_ROLE_WRITE)
+        bounds.high = clamp(call->end - call->device_end, bounds.low, bounds.high);
+    return bounds;
+}
+
+static void fit(struct model *model, struct clock *clock, struct call *call, uint64_t queued)
+{
+    struct stretch bounds = bounds_of(model, call, queued);
+    if (clock->stretches.count == 0) {
+        *APPEND(clock->stretches) = bounds;
+        clock->first_time = clock->last_time = call->start;
+        return;
+    }
+    struct stretch *stretch = &clock->stretches.items[clock->stretches.count - 1];
+    int64_t miss = MAX(bounds.low - stretch->high, stretch->low - bounds.high);
+    int64_t elapsed = call->end - clock->last_time;
+    clock->last_time = call->start;
+    if (miss <= FIT_TOLERANCE_NS + (int64_t)call_device(model, call)->timer_resolution_ns) {
+        stretch->low = MAX(stretch->low, bounds.low);
+        stretch->high = MIN(stretch->high, bounds.high);
+        return;
+    }
+    if (miss > JUMP_NS + elapsed)
+        reject_stamps(model, call, STAMPS_WRAPPING);
+    else
+        clock->drifted_ns += bounds.low - stretch->low;
+    *APPEND(clock->stretches) = bounds;
+}
+
+static void judge_drift(struct device *device, struct clock *clock)
+{
+    double drifted = fabs((double)clock->drifted_ns);
+    double drift = drifted / MAX(clock->last_time - clock->first_time, 1);
+    clock->is_drifting = drifted > NOTABLE_DRIFT_NS && drift > max_drift;
+    if (clock->is_drifting)
+        device->drift = MAX(device->drift, drift);
+}
+
+static void sample_phases(struct phases *phases, const struct call *call, uint64_t queued)
+{
+    int64_t until_submit = llroundf(call->lead_ns), until_start = call->device_start - queued;
+    samples_add(&phases->running, device_ns(call));
+    if (until_submit >= 0 && until_submit <= until_start) {
+        samples_add(&phases->queued, until_submit);
+        samples_add(&phases->submitted, until_start - until_submit);
+    }
+}
+
+static void move_to_host_clock(struct model *model, struct clock *clock, struct call *call)
+{
+    while (clock->current + 1 < clock->stretches.count &&
+           clock->stretches.items[clock->current + 1].first_call <= call_index(model, call))
+        clock->current++;
+    const struct stretch *stretch = &clock->stretches.items[clock->current];
+    /* Drivers stamp QUEUED early in the call, so the truth is near the lower bound. */
+    int64_t offset = stretch->low + clamp((stretch->high - stretch->low) / 2, 0, 500);
+    int64_t duration = device_ns(call);
+    call->device_start = clamp(call->device_start + offset, call->start, 2 * MAX_TIME_NS);
+    call->device_end = call->device_start + duration;
+}
+
+void fit_clocks(struct model *model, const struct process *process, const uint64_t *queued)
+{
+    struct clock *clocks = NEW_ARRAY(struct clock, model->devices.count);
+    struct call *calls = model->calls.items;
+    for (size_t i = process->first_call; i < process->end_call; i++) {
+        struct clock *clock = &clocks[model->queues.items[calls[i].queue].device];
+        if (calls[i].flags & CALL_TIMED)
+            screen(model, clock, &calls[i], queued[i - process->first_call]);
+        if (calls[i].flags & CALL_TIMED)
+            fit(model, clock, &calls[i], queued[i - process->first_call]);
+    }
+    for (size_t i = 0; i < model->devices.count; i++)
+        judge_drift(&model->devices.items[i], &clocks[i]);
+    for (size_t i = process->first_call; i < process->end_call; i++) {
+        struct call *call = &calls[i];
+        struct clock *clock = &clocks[model->queues.items[call->queue].device];
+        if (call->flags & CALL_TIMED && clock->is_drifting)
+            reject_stamps(model, call, STAMPS_DRIFTING);
+        if (!(call->flags & CALL_TIMED))
+            continue;
+        sample_phases(&call_device(model, call)->phases[call->role], call,
+                      queued[i - process->first_call]);
+        move_to_host_clock(model, clock, call);
+    }
+    for (size_t i = 0; i < model->devices.count; i++)
+        free(clocks[i].stretches.items);
+    free(clocks);
+}

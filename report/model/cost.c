@@ -1,0 +1,248 @@
+#include "report/model/cost.h"
+
+#include <stdlib.h>
+
+enum {
+    BANDWIDTH_BOUND_BYTES = 65536,
+    STAGED_BYTES = 2 << 20,
+    ASSUMED_LATENCY_NS = 10000,
+    ASSUMED_BYTES_PER_NS = 10,
+    ASSUMED_COPY_BYTES_PER_NS = 200,
+};
+
+/* The share of a PCIe link's rate that is left after packet headers. */
+static const double link_efficiency = 0.8;
+
+const char *cost_source_name(enum cost_source source)
+{
+    static const char *const names[] = {"assumed", "fitted", "calibrated"};
+    return names[source];
+}
+
+int size_class(uint64_t bytes)
+{
+    return bytes <= 16 ? 0 : MIN((61 - __builtin_clzll(bytes - 1)) / 2, SIZE_CLASS_COUNT - 1);
+}
+
+uint64_t size_class_limit(int size_class)
+{
+    return (uint64_t)16 << (2 * size_class);
+}
+
+enum route call_route(const struct call *call)
+{
+    bool pinned = call->flags & CALL_PINNED;
+    switch (call->role) {
+    case CLTAP_ROLE_WRITE:
+        return pinned ? ROUTE_WRITE_PINNED : ROUTE_WRITE_PAGEABLE;
+    case CLTAP_ROLE_READ:
+        return pinned ? ROUTE_READ_PINNED : ROUTE_READ_PAGEABLE;
+    case CLTAP_ROLE_COPY:
+        return ROUTE_COPY;
+    case CLTAP_ROLE_MAP:
+        return pinned ? ROUTE_MAP_PINNED : ROUTE_MAP_PAGEABLE;
+    default:
+        return ROUTE_COUNT;
+    }
+}
+
+enum route pinned_route(enum route route)
+{
+    bool has_twin = route == ROUTE_WRITE_PAGEABLE || route == ROUTE_READ_PAGEABLE ||
+                    route == ROUTE_MAP_PAGEABLE;
+    return route + has_twin;
+}
+
+uint64_t break_even_bytes(const struct cost_line *line)
+{
+    return to_whole(line->latency_ns * line->bytes_per_ns);
+}
+
+double link_bytes_per_ns(const struct device *device)
+{
+    double rate = device->pcie_megatransfers, lanes = device->pcie_lanes;
+    if (rate == 0 && device->calibration) {
+        rate = device->calibration->pcie_megatransfers;
+        lanes = device->calibration->pcie_lanes;
+    }
+    double coding = rate <= 5000 ? 8.0 / 10 : rate <= 32000 ? 128.0 / 130 : 242.0 / 256;
+    return rate * lanes * coding / 8000;
+}
+
+static const struct curve *curve_of(const struct device *device, enum route route)
+{
+    const struct device_calibration *calibration = device->calibration;
+    return calibration && calibration->curves[route].count >= 2 ? &calibration->curves[route]
+                                                                : NULL;
+}
+
+int64_t transfer_ns(const struct device *device, enum route route, uint64_t bytes)
+{
+    const struct curve *curve = curve_of(device, route);
+    const struct cost_line *line = &device->costs[route];
+    if (!curve)
+        return line->latency_ns + to_whole(bytes / line->bytes_per_ns);
+    const struct curve_point *above = curve->points;
+    while (above < curve->points + curve->count - 1 && above->bytes < bytes)
+        above++;
+    if (above->bytes < bytes)
+        return to_whole((double)above->ns * bytes / above->bytes);
+    if (above == curve->points)
+        return above->ns;
+    const struct curve_point *below = above - 1;
+    return below->ns + to_whole((double)(above->ns - below->ns) * (bytes - below->bytes) /
+                                (above->bytes - below->bytes));
+}
+
+static void line_from_curve(struct cost_line *line, const struct curve *curve)
+{
+    line->latency_ns = MAX(curve->points[0].ns, 1);
+    const struct curve_point *last = &curve->points[curve->count - 1];
+    line->bytes_per_ns = MAX(last->bytes, 1.0) / MAX(last->ns - line->latency_ns, last->ns / 2 + 1);
+    line->latency_source = line->bandwidth_source = COST_CALIBRATED;
+}
+
+struct observations {
+    struct samples service, running;
+    double bytes;
+};
+
+/* Indexed by size class; first uses serve only where there is nothing better. */
+struct route_observations {
+    struct observations steady[SIZE_CLASS_COUNT], first[SIZE_CLASS_COUNT];
+    struct samples idle_latency;
+};
+
+static void observe(struct route_observations *route, const struct call *call)
+{
+    bool was_idle = ready_at(call) == call->start;
+    if (call->flags & CALL_REGION || !has_measured_service(call))
+        return;
+    bool is_first = call->flags & CALL_FIRST_TOUCH;
+    struct observations *class =
+        &(is_first ? route->first : route->steady)[size_class(call->bytes)];
+    /* START to END leaves out the cost of a first use, and covers a transfer that is not staged. */
+    bool is_whole = call->flags & CALL_PINNED || call->bytes > STAGED_BYTES;
+    samples_add(&class->service, is_first && is_whole && call->flags & CALL_TIMED &&
+                                         call->bytes >= BANDWIDTH_BOUND_BYTES
+                                     ? device_ns(call)
+                                     : service_ns(call));
+    if (call->flags & CALL_TIMED)
+        samples_add(&class->running, device_ns(call));
+    class->bytes += call->bytes;
+    if (was_idle && !is_first && call->bytes <= LATENCY_BOUND_BYTES)
+        samples_add(&route->idle_latency, service_ns(call));
+}
+
+struct class_summary {
+    double bytes;
+    int64_t service_ns, running_ns;
+};
+
+/* The classes that have transfers, smallest first. */
+static size_t summarise(struct observations *classes, struct class_summary *summaries,
+                        uint64_t *samples)
+{
+    size_t count = 0;
+    for (struct observations *class = classes; class < classes + SIZE_CLASS_COUNT; class ++) {
+        struct spread service = samples_finish(&class->service);
+        int64_t running = samples_finish(&class->running).median;
+        if (service.count)
+            summaries[count++] =
+                (struct class_summary){class->bytes / service.count, service.median, running};
+        *samples += service.count;
+    }
+    return count;
+}
+
+static void fit_line(struct cost_line *line, const struct class_summary *classes, size_t count)
+{
+    if (count == 0)
+        return;
+    const struct class_summary *smallest = classes, *largest = classes + count - 1;
+    if (line->latency_source == COST_ASSUMED && smallest->bytes <= LATENCY_BOUND_BYTES) {
+        line->latency_ns = MAX(smallest->service_ns, 1);
+        line->latency_source = COST_FITTED;
+    }
+    if (line->bandwidth_source == COST_ASSUMED && largest->bytes >= BANDWIDTH_BOUND_BYTES) {
+        double moving_ns = MAX(largest->service_ns - line->latency_ns, largest->running_ns);
+        line->bytes_per_ns = largest->bytes / MAX(moving_ns, largest->service_ns / 8.0 + 1);
+        line->bandwidth_source = COST_FITTED;
+    }
+}
+
+static void fit_route(struct cost_line *line, struct route_observations *observed)
+{
+    struct class_summary classes[SIZE_CLASS_COUNT];
+    struct spread idle = samples_finish(&observed->idle_latency);
+    if (idle.count) {
+        line->latency_ns = MAX(idle.median, 1);
+        line->latency_source = COST_FITTED;
+    }
+    fit_line(line, classes, summarise(observed->steady, classes, &line->samples));
+    fit_line(line, classes, summarise(observed->first, classes, &line->samples));
+}
+
+/* What the trace does not show of a route is taken from the nearest that it does. */
+static void borrow_missing(struct device *device, enum route route)
+{
+    struct cost_line *line = &device->costs[route];
+    bool is_pinned = route == ROUTE_WRITE_PINNED || route == ROUTE_READ_PINNED;
+    bool is_discrete = !device->shares_host_memory;
+    for (enum route other = 0; other <= ROUTE_READ_PINNED; other++) {
+        const struct cost_line *lender = &device->costs[other];
+        bool same_memory = !is_discrete || (route != ROUTE_COPY && other % 2 == is_pinned);
+        if (line->latency_source == COST_ASSUMED && lender->latency_source != COST_ASSUMED)
+            line->latency_ns = lender->latency_ns;
+        if (line->bandwidth_source == COST_ASSUMED && lender->bandwidth_source != COST_ASSUMED &&
+            same_memory)
+            line->bytes_per_ns = lender->bytes_per_ns;
+    }
+}
+
+static double assumed_bandwidth(const struct device *device, enum route route)
+{
+    if (device->shares_host_memory)
+        return ASSUMED_BYTES_PER_NS;
+    if (route == ROUTE_COPY)
+        return ASSUMED_COPY_BYTES_PER_NS;
+    if (pinned_route(route) != route)
+        return ASSUMED_BYTES_PER_NS;
+    double link = link_bytes_per_ns(device);
+    return link > 0 ? link * link_efficiency : 2 * ASSUMED_BYTES_PER_NS;
+}
+
+static void fit_device(struct device *device, struct route_observations *observed)
+{
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        struct cost_line *line = &device->costs[route];
+        line->latency_ns = ASSUMED_LATENCY_NS;
+        line->bytes_per_ns = assumed_bandwidth(device, route);
+        if (observed)
+            fit_route(line, &observed[route]);
+        if (curve_of(device, route))
+            line_from_curve(line, curve_of(device, route));
+    }
+    for (enum route route = 0; route < ROUTE_COUNT; route++)
+        borrow_missing(device, route);
+}
+
+void fit_costs(struct model *model)
+{
+    struct route_observations **observed =
+        NEW_ARRAY(struct route_observations *, model->devices.count);
+    EACH (call, model->calls) {
+        enum route route = call_route(call);
+        if (route == ROUTE_COUNT)
+            continue;
+        struct route_observations **routes = &observed[model->queues.items[call->queue].device];
+        if (!*routes)
+            *routes = NEW_ARRAY(struct route_observations, ROUTE_COUNT);
+        observe(&(*routes)[route], call);
+    }
+    for (size_t i = 0; i < model->devices.count; i++) {
+        fit_device(&model->devices.items[i], observed[i]);
+        free(observed[i]);
+    }
+    free(observed);
+}

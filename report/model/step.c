@@ -1,0 +1,95 @@
+#include "report/model/step.h"
+
+/* A small command on an idle queue that starts within this many usual lags was only unlucky. */
+enum { JITTER_LAGS = 4 };
+
+static void take_apart_wait(struct step *step, const struct call *call, const struct lags *lags)
+{
+    int64_t done = call->device_end;
+    step->waits = true;
+    step->host_ns = MIN(host_ns(call), lags->enqueue_ns);
+    step->wake_ns = MIN(call->end - done, lags->wake_ns);
+    step->late_ns = call->end - MAX(call->start + step->host_ns, done + step->wake_ns);
+}
+
+static void take_apart_command(struct step *step, const struct call *call, const struct lags *lags)
+{
+    int64_t released = released_at(call);
+    bool shows_jitter =
+        released <= call->start && call->bytes <= LATENCY_BOUND_BYTES && !is_first_use(call);
+    step->issue_ns =
+        MIN(call->device_start - call->start, lags->issue_ns * (shows_jitter ? JITTER_LAGS : 1));
+    step->follow_ns = MIN(call->device_start - released, lags->follow_ns);
+    step->delay_ns =
+        call->device_start - MAX(call->start + step->issue_ns, released + step->follow_ns);
+    step->device_ns = device_ns(call);
+    step->wake_ns = lags->wake_ns;
+}
+
+struct step step_as_recorded(const struct call *call, const struct lags *lags, int64_t gap_ns)
+{
+    struct step step = {.gap_ns = gap_ns, .host_ns = host_ns(call)};
+    if (is_command(call))
+        take_apart_command(&step, call, lags);
+    if (call->flags & CALL_WAITS)
+        take_apart_wait(&step, call, lags);
+    return step;
+}
+
+/* Takes off `own` where the value is as usual, and in proportion where it is less. */
+static int64_t without(int64_t value, int64_t own, int64_t usual)
+{
+    if (own == 0 || value <= 0)
+        return value;
+    return value - (value >= usual ? own : to_whole((double)own * value / usual));
+}
+
+void step_take_out_profiler(struct step *step, const struct call *call, const struct lags *lags)
+{
+    step->gap_ns -= clamp(call->own_ns, 0, step->gap_ns);
+    step->wake_ns = without(step->wake_ns, lags->own_wake_ns, lags->wake_ns);
+    if (!is_command(call))
+        return;
+    step->host_ns = without(step->host_ns, lags->own_enqueue_ns, lags->enqueue_ns);
+    step->issue_ns = without(step->issue_ns, lags->own_issue_ns, lags->issue_ns);
+    step->follow_ns = without(step->follow_ns, lags->own_follow_ns, lags->follow_ns);
+    step->device_ns -= MIN(step->device_ns, lags->own_device_ns);
+}
+
+void step_change_service(struct step *step, int64_t change_ns)
+{
+    if (change_ns >= 0) {
+        step->device_ns += change_ns;
+        return;
+    }
+    /* What the stamps do not show, such as staging, lies before and after them. */
+    int64_t *parts[] = {&step->delay_ns, &step->late_ns, &step->device_ns};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        int64_t taken = clamp(*parts[i], 0, -change_ns);
+        *parts[i] -= taken;
+        change_ns += taken;
+    }
+}
+
+void step_limit_service(struct step *step, int64_t service_ns)
+{
+    int64_t now_ns =
+        step->issue_ns + step->delay_ns + step->device_ns + MAX(step->wake_ns + step->late_ns, 0);
+    step_change_service(step, MIN(service_ns - now_ns, 0));
+}
+
+void step_skip_first_use(struct step *step, int64_t ns, const struct lags *lags)
+{
+    step->host_ns -= clamp(step->host_ns - lags->enqueue_ns, 0, ns);
+    step_change_service(step, -ns);
+}
+
+void step_stop_waiting(struct step *step, const struct call *call)
+{
+    /* A large transfer is still staged, whoever waits for it. */
+    if (is_command(call) && call->bytes > LATENCY_BOUND_BYTES)
+        step->device_ns += MAX(step->late_ns, 0);
+    step->late_ns = 0;
+    step->waits = false;
+    step->removed |= !is_command(call);
+}

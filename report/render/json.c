@@ -1,0 +1,218 @@
+/* The JSON report. docs/report.md describes its keys, which scripts depend on. */
+#include "cltap/version.h"
+#include "report/render/json_tables.h"
+
+#include <math.h>
+
+enum { SCHEMA = 1 };
+
+json_t *time_json(int64_t ns)
+{
+    return ns < 0 ? json_null() : json_integer(ns);
+}
+
+json_t *rate_json(double bytes_per_ns)
+{
+    return bytes_per_ns > 0 && isfinite(bytes_per_ns) ? json_real(bytes_per_ns) : json_null();
+}
+
+json_t *location_json(const struct location *location)
+{
+    return json_pack("{s:s?, s:s?, s:s?, s:o, s:o}", "module", location->module, "function",
+                     location->function, "file", location->file, "line",
+                     location->line ? json_integer(location->line) : json_null(), "address",
+                     location->module ? json_integer(location->address) : json_null());
+}
+
+void write_json(json_t *json, FILE *out)
+{
+    json_dumpf(json, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    fputc('\n', out);
+    json_decref(json);
+}
+
+static json_t *strings_json(const char *const *strings, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_string(strings[i]));
+    return list;
+}
+
+static json_t *device_time_json(const struct tally *tally)
+{
+    return time_json(tally->timed_commands ? tally->device_ns : UNMEASURED);
+}
+
+static json_t *totals_json(const struct tally *tally, int64_t wall_ns, uint64_t dropped_records)
+{
+    const struct {
+        const char *key;
+        int64_t value;
+    } totals[] = {
+        {"wall_ns", wall_ns},
+        {"calls", tally->calls},
+        {"commands", tally->commands},
+        {"failed_calls", tally->failed},
+        {"blocking_calls", tally->blocking},
+        {"waits", tally->waits},
+        {"blocked_ns", tally->blocked_ns},
+        {"h2d_bytes", tally->h2d_bytes},
+        {"d2h_bytes", tally->d2h_bytes},
+        {"d2d_bytes", tally->d2d_bytes},
+        {"mapped_bytes", tally->mapped_bytes},
+        {"small_transfers", tally->small_transfers},
+        {"untimed_commands", tally->commands - tally->timed_commands},
+        {"dropped_records", dropped_records},
+    };
+    json_t *json = json_object();
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        json_object_set_new(json, totals[i].key, json_integer(totals[i].value));
+    json_object_set_new(json, "device_ns", device_time_json(tally));
+    return json;
+}
+
+static json_t *tally_json(const struct tally *tally)
+{
+    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:o}", "calls", WHOLE(tally->calls), "failed",
+                     WHOLE(tally->failed), "blocking", WHOLE(tally->blocking), "bytes",
+                     WHOLE(tally->bytes), "host_ns", WHOLE(tally->host_ns), "device_ns",
+                     device_time_json(tally));
+}
+
+static json_t *process_json(const struct report *report, const struct process *process)
+{
+    static const char *const endings[] = {"killed", "exit", "_exit", "exec"};
+    const struct model *model = report->model;
+    json_t *unfinished = json_array();
+    EACH (call, process->unfinished)
+        json_array_append_new(unfinished, json_pack("{s:s, s:o, s:I, s:I}", "function",
+                                                    site_function(model, call->site), "site",
+                                                    site_json(model, call->site), "thread",
+                                                    WHOLE(model->threads.items[call->thread].tid),
+                                                    "start_ns", WHOLE(call->start)));
+    json_t *json = json_pack("{s:I, s:I, s:o, s:b, s:s, s:o}", "pid", WHOLE(process->pid),
+                             "parent_pid", WHOLE(process->parent_pid), "rank",
+                             process->rank < 0 ? json_null() : json_integer(process->rank),
+                             "complete", process_is_complete(process), "ending",
+                             process->running ? "running" : endings[process->ending],
+                             "unfinished_calls", unfinished);
+    json_object_update_new(
+        json, json_pack("{s:s?, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "command_line",
+                        process->command_line, "executable", process->executable, "host",
+                        process->host, "system", process->system, "loader", process->loader,
+                        "library_version", process->library_version, "variables",
+                        strings_json(process->variables.items, process->variables.count)));
+    json_object_update_new(
+        json,
+        json_pack(
+            "{s:s, s:b, s:b, s:o, s:o}", "timing",
+            process->options & CLTAP_OPTION_HOST_TIMING ? "host" : "device", "stacks",
+            process->options & CLTAP_OPTION_STACKS, "hash", process->options & CLTAP_OPTION_HASH,
+            "totals",
+            totals_json(&process->tally, process->end - process->start, process->dropped_records),
+            "time",
+            time_split_json(&report->summary.process_times[process - model->processes.items])));
+    return json;
+}
+
+static json_t *device_json(const struct device *device)
+{
+    json_t *costs = json_object();
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        const struct cost_line *line = &device->costs[route];
+        if (line->samples || line->bandwidth_source == COST_CALIBRATED)
+            json_object_set_new(
+                costs, route_name(route),
+                json_pack("{s:I, s:s, s:o, s:s, s:I, s:I}", "latency_ns", WHOLE(line->latency_ns),
+                          "latency_source", cost_source_name(line->latency_source), "gb_per_s",
+                          rate_json(line->bytes_per_ns), "bandwidth_source",
+                          cost_source_name(line->bandwidth_source), "break_even_bytes",
+                          WHOLE(break_even_bytes(line)), "samples", WHOLE(line->samples)));
+    }
+    return json_pack("{s:s?, s:s?, s:s?, s:s?, s:s?, s:b, s:o, s:b, s:I, s:o}", "name",
+                     device->name, "driver_version", device->driver_version, "vendor",
+                     device->vendor, "version", device->version, "platform", device->platform,
+                     "shares_host_memory", device->shares_host_memory, "link_gb_per_s",
+                     rate_json(link_bytes_per_ns(device)), "calibrated",
+                     device->calibration != NULL, "commands", WHOLE(device->commands), "costs",
+                     costs);
+}
+
+static json_t *finding_json(const struct model *model, const struct finding *finding)
+{
+    json_t *others = json_array();
+    for (size_t i = 0; i < finding->other_sites.count; i++)
+        json_array_append_new(others, site_json(model, finding->other_sites.items[i]));
+    json_t *json = json_pack(
+        "{s:s, s:s, s:s, s:o, s:I, s:o, s:s, s:s}", "rule", finding->rule, "severity",
+        severity_name(finding->severity), "function", site_function(model, finding->site), "site",
+        site_json(model, finding->site), "count", WHOLE(finding->count), "saving_ns",
+        time_json(finding->saving_ns), "message", finding->message, "advice", finding->advice);
+    json_object_update_new(
+        json, json_pack("{s:s?, s:b, s:s?, s:s?, s:o, s:o}", "pattern", finding->pattern,
+                        "upper_bound", finding->is_upper_bound, "assumes", finding->assumes,
+                        "sequence", finding->sequence, "other_sites", others, "example_ns",
+                        time_json(finding->example == NO_CALL
+                                      ? UNMEASURED
+                                      : model->calls.items[finding->example].start)));
+    return json;
+}
+
+static void add_environment(json_t *into, const struct report *report)
+{
+    json_t *processes = json_array(), *devices = json_array();
+    EACH (process, report->model->processes)
+        json_array_append_new(processes, process_json(report, process));
+    for (size_t i = 1; i < report->model->devices.count; i++)
+        json_array_append_new(devices, device_json(&report->model->devices.items[i]));
+    json_object_update_new(into,
+                           json_pack("{s:o, s:o}", "processes", processes, "devices", devices));
+}
+
+static void add_counts(json_t *into, const struct report *report)
+{
+    const struct model *model = report->model;
+    json_t *totals = totals_json(&model->total, report->summary.wall_ns, report->dropped_records);
+    json_t *functions = json_object(), *sites = json_array();
+    json_object_set_new(totals, "span_ns", json_integer(report->summary.span_ns));
+    for (enum cltap_function function = 0; function < CLTAP_FUNCTION_COUNT; function++)
+        if (model->functions[function].calls)
+            json_object_set_new(functions, function_name(function),
+                                tally_json(&model->functions[function]));
+    EACH (site, model->sites) {
+        json_t *json = json_pack("{s:s, s:o}", "function", function_name(site->function), "site",
+                                 location_json(&site->location));
+        json_object_update_new(json, tally_json(&site->tally));
+        json_array_append_new(sites, json);
+    }
+    json_object_update_new(into, json_pack("{s:o, s:o, s:o}", "totals", totals, "functions",
+                                           functions, "sites", sites));
+}
+
+static void add_findings(json_t *into, const struct report *report)
+{
+    const struct findings *findings = &report->findings;
+    json_t *list = json_array();
+    EACH (finding, findings->list)
+        json_array_append_new(list, finding_json(report->model, finding));
+    json_object_update_new(into,
+                           json_pack("{s:o, s:I, s:I, s:I}", "findings", list, "combined_saving_ns",
+                                     WHOLE(findings->combined_saving_ns), "replayed_span_ns",
+                                     WHOLE(findings->replayed_span_ns), "unprofiled_span_ns",
+                                     WHOLE(findings->unprofiled_span_ns)));
+}
+
+json_t *report_json(const struct report *report)
+{
+    json_t *json =
+        json_pack("{s:i, s:s, s:b, s:s, s:o, s:o}", "schema", SCHEMA, "cltap", CLTAP_VERSION,
+                  "complete", report->complete, "verdict", report->verdict, "losses",
+                  strings_json(report->losses.items, report->losses.count), "notes",
+                  strings_json(report->notes.items, report->notes.count));
+    add_findings(json, report);
+    add_environment(json, report);
+    add_counts(json, report);
+    add_json_tables(json, report);
+    return json;
+}

@@ -1,0 +1,148 @@
+#include "report/render/json_tables.h"
+
+json_t *time_split_json(const struct time_split *split)
+{
+    json_t *json = json_pack("{s:I, s:I}", "total_ns", WHOLE(split->total), "hidden_transfers_ns",
+                             WHOLE(split->hidden_transfers));
+    for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
+        json_object_set_new(json, time_part_key(part), json_integer(split->parts[part]));
+    return json;
+}
+
+static json_t *spread_json(const struct spread *spread)
+{
+    return json_pack("{s:I, s:o, s:o, s:o}", "count", WHOLE(spread->count), "total_ns",
+                     time_json(spread->total), "median_ns", time_json(spread->median), "p95_ns",
+                     time_json(spread->p95));
+}
+
+/* The list of devices leaves out the unknown one. */
+static json_t *device_index_json(uint32_t device)
+{
+    return device ? json_integer(device - 1) : json_null();
+}
+
+static json_t *kernel_json(const struct model *model, const struct kernel_summary *kernel)
+{
+    json_t *groups = json_array();
+    EACH (group, kernel->groups)
+        json_array_append_new(groups, json_pack("{s:s, s:o, s:o}", "label", group->label, "device",
+                                                spread_json(&group->device_time), "gb_per_s",
+                                                rate_json(group->bytes_per_ns)));
+    return json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o}", "name",
+                     model->kernels.items[kernel->kernel].name, "launches", WHOLE(kernel->launches),
+                     "device_ns", time_json(kernel->device_ns), "first_ns",
+                     time_json(kernel->first_ns), "warm_up_ns", time_json(kernel->warm_up_ns),
+                     "enqueue", spread_json(&kernel->enqueue), "steady",
+                     spread_json(&kernel->steady), "gb_per_s", rate_json(kernel->bytes_per_ns),
+                     "rate_is_estimate", kernel->rate_is_estimate, "groups", groups);
+}
+
+static json_t *transfer_json(const struct transfer_group *group)
+{
+    return json_pack("{s:o, s:s, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o}", "device",
+                     device_index_json(group->device), "kind", group->kind, "up_to_bytes",
+                     WHOLE(size_class_limit(group->size_class)), "count", WHOLE(group->count),
+                     "bytes", WHOLE(group->bytes), "blocking", WHOLE(group->blocking), "service",
+                     spread_json(&group->service), "in_call", spread_json(&group->host), "running",
+                     spread_json(&group->device_time), "gb_per_s", rate_json(group->bytes_per_ns));
+}
+
+static json_t *command_json(const struct command_group *group)
+{
+    return json_pack("{s:o, s:s, s:I, s:o, s:o, s:o, s:o, s:o}", "device",
+                     device_index_json(group->device), "kind", role_name(group->role), "count",
+                     WHOLE(group->count), "first_ns", time_json(group->first_ns), "steady",
+                     spread_json(&group->steady), "queued", spread_json(&group->queued),
+                     "submitted", spread_json(&group->submitted), "running",
+                     spread_json(&group->running));
+}
+
+static json_t *wait_json(const struct model *model, const struct wait_split *wait)
+{
+    bool is_split = wait->untimed_ns < wait->total_ns;
+    return json_pack(
+        "{s:s, s:o, s:I, s:I, s:o, s:o, s:o, s:o, s:I}", "function",
+        site_function(model, wait->site), "site", site_json(model, wait->site), "count",
+        WHOLE(wait->count), "total_ns", WHOLE(wait->total_ns), "earlier_kernels_ns",
+        time_json(is_split ? wait->earlier_kernels_ns : UNMEASURED), "earlier_transfers_ns",
+        time_json(is_split ? wait->earlier_transfers_ns : UNMEASURED), "command_ns",
+        time_json(is_split ? wait->command_ns : UNMEASURED), "latency_ns",
+        time_json(is_split ? wait->latency_ns : UNMEASURED), "untimed_ns", WHOLE(wait->untimed_ns));
+}
+
+static json_t *implicit_json(const struct model *model, const struct implicit_transfers *implicit)
+{
+    return json_pack("{s:s, s:o, s:s, s:I, s:I, s:o, s:o}", "function",
+                     site_function(model, implicit->site), "site", site_json(model, implicit->site),
+                     "kind", implicit->kind_name, "count", WHOLE(implicit->count), "bytes",
+                     WHOLE(implicit->bytes), "call_ns", time_json(implicit->call_ns),
+                     "first_use_ns", time_json(implicit->first_use_ns));
+}
+
+static json_t *bandwidth_json(const struct bandwidth_gap *gap)
+{
+    json_t *json = json_pack(
+        "{s:o, s:s, s:I, s:I, s:o, s:o, s:s, s:o}", "device", device_index_json(gap->device),
+        "kind", role_name(gap->role), "count", WHOLE(gap->count), "bytes", WHOLE(gap->bytes),
+        "achieved_gb_per_s", rate_json(gap->achieved_bytes_per_ns), "best_gb_per_s",
+        rate_json(gap->best_bytes_per_ns), "best_source", cost_source_name(gap->best_source),
+        "link_gb_per_s", rate_json(gap->link_bytes_per_ns));
+    json_object_update_new(
+        json,
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "total_ns", time_json(gap->total_ns),
+                  "at_best_ns", time_json(gap->at_best_ns), "first_use_ns",
+                  time_json(gap->first_use_ns), "pageable_ns", time_json(gap->pageable_ns),
+                  "latency_ns", time_json(gap->latency_ns), "stalls_ns", time_json(gap->stalls_ns),
+                  "unexplained_ns", time_json(gap->unexplained_ns)));
+    return json;
+}
+
+static json_t *queue_json(const struct model *model, const struct queue_use *use)
+{
+    const struct queue *queue = &model->queues.items[use->queue];
+    return json_pack("{s:I, s:I, s:o, s:b, s:I, s:o}", "number", WHOLE(use->queue), "pid",
+                     WHOLE(model->processes.items[queue->process].pid), "device",
+                     device_index_json(queue->device), "out_of_order", queue->out_of_order,
+                     "commands", WHOLE(use->commands), "device_ns", time_json(use->device_ns));
+}
+
+static json_t *new_list(json_t *into, const char *key)
+{
+    json_t *list = json_array();
+    json_object_set_new(into, key, list);
+    return list;
+}
+
+void add_json_tables(json_t *into, const struct report *report)
+{
+    const struct model *model = report->model;
+    const struct summary *summary = &report->summary;
+    json_object_set_new(into, "time", time_split_json(&summary->time));
+    json_t *list = new_list(into, "kernels");
+    EACH (kernel, summary->kernels)
+        json_array_append_new(list, kernel_json(model, kernel));
+    list = new_list(into, "transfers");
+    EACH (group, summary->transfers)
+        json_array_append_new(list, transfer_json(group));
+    list = new_list(into, "commands");
+    EACH (group, summary->commands)
+        json_array_append_new(list, command_json(group));
+    list = new_list(into, "waits");
+    EACH (wait, summary->waits)
+        json_array_append_new(list, wait_json(model, wait));
+    list = new_list(into, "implicit_transfers");
+    EACH (implicit, summary->implicit)
+        json_array_append_new(list, implicit_json(model, implicit));
+    list = new_list(into, "bandwidth");
+    EACH (gap, summary->bandwidth)
+        json_array_append_new(list, bandwidth_json(gap));
+    list = new_list(into, "queues");
+    EACH (use, summary->queues)
+        json_array_append_new(list, queue_json(model, use));
+    json_object_set_new(into, "imbalance",
+                        summary->rank_imbalance > 0
+                            ? json_pack("{s:I, s:f}", "busiest_rank", WHOLE(summary->busiest_rank),
+                                        "times_the_mean", summary->rank_imbalance)
+                            : json_null());
+}

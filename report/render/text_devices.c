@@ -1,0 +1,144 @@
+/* The tables of one device. */
+#include "report/base/text.h"
+#include "report/base/units.h"
+#include "report/render/text_tables.h"
+
+static void show_transfers(const struct view *view, uint32_t device)
+{
+    static const struct column columns[] = {{"Transfer", .align = COLUMN_LEFT},
+                                            {.title = "Up to"},
+                                            {.title = "Count"},
+                                            {.title = "Bytes"},
+                                            {.title = "Median"},
+                                            {.title = "p95"},
+                                            {.title = "GB/s"},
+                                            {.title = "Host"},
+                                            {.title = "Device"},
+                                            {"Blocking", .optional = true},
+                                            {0}};
+    struct table table = {view->page, columns, {0}};
+    EACH (group, view->report->summary.transfers) {
+        if (group->device != device)
+            continue;
+        table_cell(&table, "%s", group->kind);
+        table_cell(&table, "%s", show_bytes(size_class_limit(group->size_class)).text);
+        table_cell(&table, "%s", show_count(group->count).text);
+        table_cell(&table, "%s", show_bytes(group->bytes).text);
+        table_cell(&table, "%s", show_time(group->service.median).text);
+        table_cell(&table, "%s", show_time(group->service.p95).text);
+        table_cell(&table, "%s", show_gigabytes_a_second(group->bytes_per_ns).text);
+        table_cell(&table, "%s", show_time(group->host.median).text);
+        table_cell(&table, "%s", show_time(group->device_time.median).text);
+        table_cell(&table, "%s", show_count(group->blocking).text);
+    }
+    if (table.cells.count == 0)
+        return;
+    table_finish(&table);
+    page_paragraph(view->page, 2, TONE_FAINT, NULL,
+                   "Median, p95 and GB/s are from ready to done. Host is the median time in the "
+                   "call, and Device from START to END.");
+}
+
+static const char *gap_part(struct page *page, const char *text, const char *name, int64_t ns,
+                            int64_t total_ns)
+{
+    return pool_printf(page->pool, "%s%s %s %s", text, *text ? "," : "", name,
+                       ns == UNMEASURED ? "unknown until calibrated"
+                                        : pool_printf(page->pool, "%s (%s)", show_time(ns).text,
+                                                      show_share(ns, total_ns).text));
+}
+
+static void show_bandwidth(const struct view *view, const struct bandwidth_gap *gap)
+{
+    struct page *page = view->page;
+    const char *link = gap->link_bytes_per_ns > 0
+                           ? pool_printf(page->pool, ", and its PCIe link %s",
+                                         show_rate(gap->link_bytes_per_ns).text)
+                           : "";
+    const char *parts =
+        gap_part(page, "", "first use (inferred)", gap->first_use_ns, gap->total_ns);
+    if (!view->model->devices.items[gap->device].shares_host_memory)
+        parts = gap_part(page, parts, "pageable memory", gap->pageable_ns, gap->total_ns);
+    parts = gap_part(page, parts, "latency", gap->latency_ns, gap->total_ns);
+    parts = gap_part(page, parts, "stalls behind earlier work", gap->stalls_ns, gap->total_ns);
+    parts = gap_part(page, parts, "unexplained", gap->unexplained_ns, gap->total_ns);
+    page_gap(page);
+    page_paragraph(
+        page, 2, TONE_STRONG, pool_printf(page->pool, "Large %ss:", role_name(gap->role)),
+        pool_printf(page->pool,
+                    "%s achieved; the device can do %s (%s)%s. Of %s, the data would need %s at "
+                    "that rate; the rest is%s.",
+                    show_rate(gap->achieved_bytes_per_ns).text,
+                    show_rate(gap->best_bytes_per_ns).text,
+                    gap->best_source == COST_CALIBRATED ? "calibrated" : "the best seen", link,
+                    show_time(gap->total_ns).text, show_time(gap->at_best_ns).text, parts));
+}
+
+static void show_costs(const struct view *view, const struct device *device)
+{
+    static const struct column columns[] = {{"Cost of a", .align = COLUMN_LEFT},
+                                            {.title = "Latency"},
+                                            {"", .align = COLUMN_LEFT},
+                                            {.title = "Bandwidth"},
+                                            {"", .align = COLUMN_LEFT},
+                                            {.title = "Break-even"},
+                                            {0}};
+    struct table table = {view->page, columns, {0}};
+    for (enum route route = 0; route <= ROUTE_COPY; route++) {
+        static const char *const labels[] = {"write", "write, pinned", "read", "read, pinned",
+                                             "copy"};
+        const struct cost_line *line = &device->costs[route];
+        if (!line->samples)
+            continue;
+        table_cell(&table, "%s", labels[route]);
+        table_cell(&table, "%s", show_time(line->latency_ns).text);
+        table_cell(&table, "%s", cost_source_name(line->latency_source));
+        table_cell(&table, "%s", show_rate(line->bytes_per_ns).text);
+        table_cell(&table, "%s", cost_source_name(line->bandwidth_source));
+        table_cell(&table, "%s", show_bytes(break_even_bytes(line)).text);
+    }
+    page_gap(view->page);
+    table_finish(&table);
+}
+
+static void show_commands(const struct view *view, uint32_t device)
+{
+    static const struct column columns[] = {{"Command", .align = COLUMN_LEFT},
+                                            {.title = "Count"},
+                                            {.title = "First"},
+                                            {.title = "Later"},
+                                            {.title = "p95"},
+                                            {.title = "Queued"},
+                                            {.title = "Submitted"},
+                                            {.title = "Running"},
+                                            {0}};
+    struct table table = {view->page, columns, {0}};
+    EACH (group, view->report->summary.commands) {
+        if (group->device != device)
+            continue;
+        table_cell(&table, "%s", role_name(group->role));
+        table_cell(&table, "%s", show_count(group->count).text);
+        table_cell(&table, "%s", show_time(group->first_ns).text);
+        table_cell(&table, "%s", show_time(group->steady.median).text);
+        table_cell(&table, "%s", show_time(group->steady.p95).text);
+        table_cell(&table, "%s", show_time(group->queued.median).text);
+        table_cell(&table, "%s", show_time(group->submitted.median).text);
+        table_cell(&table, "%s", show_time(group->running.median).text);
+    }
+    page_gap(view->page);
+    table_finish(&table);
+}
+
+void show_device_tables(const struct view *view, uint32_t index)
+{
+    const struct device *device = &view->model->devices.items[index];
+    page_heading(view->page, pool_printf(view->page->pool, "%s, driver %s",
+                                         text_or(device->name, "Unknown device"),
+                                         text_or(device->driver_version, "unknown")));
+    show_transfers(view, index);
+    EACH (gap, view->report->summary.bandwidth)
+        if (gap->device == index)
+            show_bandwidth(view, gap);
+    show_costs(view, device);
+    show_commands(view, index);
+}

@@ -1,0 +1,56 @@
+/* Calls that returned an error, and commands that ended in one. */
+#include "report/base/text.h"
+#include "report/rules/rule.h"
+
+#include <CL/cl.h>
+#include <string.h>
+
+static const char *advice_for(int code)
+{
+    switch (code) {
+    case CL_INVALID_PROGRAM_EXECUTABLE:
+        return "Build the program with clBuildProgram first, and check that it succeeded.";
+    case CL_BUILD_PROGRAM_FAILURE:
+        return "Print the build log (CL_PROGRAM_BUILD_LOG).";
+    case CL_INVALID_KERNEL:
+        return "Check that the program was built and that clCreateKernel succeeded.";
+    case CL_INVALID_KERNEL_ARGS:
+        return "Set every argument before the launch.";
+    case CL_INVALID_WORK_GROUP_SIZE:
+        return "Make the local size divide the global size, and keep it within "
+               "CL_KERNEL_WORK_GROUP_SIZE.";
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_RESOURCES:
+        return "Release buffers and events that are done with, and check kernels for accesses out "
+               "of bounds.";
+    default:
+        return "Check the result of this call: a time measured around it is not that of the work.";
+    }
+}
+
+/* Programs probe for devices and features by trying them. */
+static bool is_probe(enum cltap_function function)
+{
+    return strncmp(function_name(function), "clGet", strlen("clGet")) == 0;
+}
+
+static void *find(struct search *search)
+{
+    EACH (failure, search->model->failures) {
+        enum cltap_function function = search->model->sites.items[failure->site].function;
+        struct finding *finding = &propose(search, failure->site, NO_CALL, failure->count)->finding;
+        finding->severity = is_probe(function) ? SEVERITY_INFO : SEVERITY_WARNING;
+        finding->pattern = error_name(failure->code);
+        finding->message = PHRASE(
+            search, "%s %s %s (%d) %s time%s, first at %s.", function_name(function),
+            failure->while_running ? "was accepted, but its command ended in" : "returned",
+            text_or(finding->pattern, "an error"), failure->code, show_count(failure->count).text,
+            plural(failure->count), show_time(failure->first_at).text);
+        finding->advice = is_probe(function)
+                              ? "Harmless if the program expects it; else check the result."
+                              : advice_for(failure->code);
+    }
+    return NULL;
+}
+
+const struct rule failed_call_rule = {"failed-call", find, NULL};

@@ -1,0 +1,79 @@
+/* Kernels whose time varies for a reason other than the amount of work. */
+#include "report/rules/rule.h"
+
+enum { LEAST_LAUNCHES = 8, LEAST_NS = 20000, ALIGNED_ITEMS = 16, LEAST_TO_CONCLUDE = 3 };
+
+static const double least_group_ratio = 1.2, least_unexplained_ratio = 2;
+
+/* Every value that is a multiple of 16 is faster than every value that is not. */
+static bool alignment_fits(const struct kernel_summary *kernel)
+{
+    size_t misaligned = 0;
+    while (misaligned < kernel->groups.count &&
+           kernel->groups.items[misaligned].value % ALIGNED_ITEMS)
+        misaligned++;
+    /* Partly aligned values, such as 8, may be as fast; the slowest must not be aligned. */
+    return misaligned > 0 && misaligned < kernel->groups.count &&
+           kernel->groups.items[kernel->groups.count - 1].value % (ALIGNED_ITEMS / 4) == 0;
+}
+
+static struct finding *propose_kernel(struct search *search, const struct kernel_summary *kernel)
+{
+    uint32_t site = search->model->calls.items[kernel->slowest_call].site;
+    return &propose(search, site, kernel->slowest_call, kernel->launches)->finding;
+}
+
+static void propose_explained(struct search *search, const struct kernel_summary *kernel)
+{
+    const struct launch_group *slow = kernel->groups.items, *fast = slow + kernel->groups.count - 1;
+    double ratio = (double)slow->device_time.median / MAX(fast->device_time.median, 1);
+    if (kernel->factor == FACTOR_WORK_SIZE || ratio < least_group_ratio)
+        return;
+    bool fits = alignment_fits(kernel);
+    bool too_few = MIN(slow->device_time.count, fast->device_time.count) < LEAST_TO_CONCLUDE;
+    struct finding *finding = propose_kernel(search, kernel);
+    finding->pattern = fits ? "alignment" : "argument";
+    finding->message = PHRASE(
+        search, "Kernel %s takes %s with %s, and %s with %s: %.1f times as long.%s%s",
+        search->model->kernels.items[kernel->kernel].name, show_time(slow->device_time.median).text,
+        slow->label, show_time(fast->device_time.median).text, fast->label, ratio,
+        fits ? " The slow values are no multiples of 16, which fits misaligned access." : "",
+        too_few ? " There are too few launches of each to conclude from." : "");
+    finding->advice = fits
+                          ? "If the value is an offset, keep it a multiple of 16 elements or more: "
+                            "pad the rows, or handle the unaligned head apart."
+                          : "If the value does not set the amount of work, look at how it changes "
+                            "the kernel's memory access.";
+}
+
+static void propose_unexplained(struct search *search, const struct kernel_summary *kernel)
+{
+    const struct spread *steady = &kernel->steady;
+    if (steady->count < LEAST_LAUNCHES || steady->p95 < least_unexplained_ratio * steady->p10 ||
+        steady->total - (double)steady->count * steady->p10 < 5.0 * search->notable_ns)
+        return;
+    struct finding *finding = propose_kernel(search, kernel);
+    finding->pattern = "unexplained";
+    finding->message = PHRASE(search,
+                              "Kernel %s takes from %s (p10) to %s (p95) after warm-up, and "
+                              "neither its work size nor its arguments explain that.",
+                              search->model->kernels.items[kernel->kernel].name,
+                              show_time(steady->p10).text, show_time(steady->p95).text);
+    finding->advice = "Look for work that depends on the data, other users of the device, and "
+                      "changes of its clock speed.";
+}
+
+static void *find(struct search *search)
+{
+    EACH (kernel, search->summary->kernels) {
+        if (kernel->device_ns < search->notable_ns || kernel->steady.p95 < LEAST_NS)
+            continue;
+        if (kernel->groups.count)
+            propose_explained(search, kernel);
+        else
+            propose_unexplained(search, kernel);
+    }
+    return NULL;
+}
+
+const struct rule kernel_variance_rule = {"kernel-variance", find, NULL};

@@ -1,0 +1,161 @@
+/* Large transfers that run far below what their device does with the same kind of memory. */
+#include "report/rules/rule.h"
+
+enum { CACHE_LINE = 64, MALLOC_ALIGNMENT = 16 };
+
+/* How much slower than expected a site must be. Less is asked where there is a cause to name. */
+static const double slow_with_cause = 1.5, slow_without_cause = 2.5;
+
+enum layout { ALIGNED, MISALIGNED, RECTANGULAR, LAYOUT_COUNT };
+
+/* A site's large transfers of one layout. */
+struct group {
+    struct matches matches;
+    struct samples ns_per_megabyte;
+    double bytes_per_ns, expected_bytes_per_ns;
+    enum cost_source source;
+    bool is_slow;
+};
+
+/* The fastest group of aligned transfers seen, by route and size class. */
+typedef double best_rates[ROUTE_COUNT][SIZE_CLASS_COUNT];
+
+static bool is_match(const struct call *call)
+{
+    return moves_data(call) && call->bytes >= LARGE_TRANSFER_BYTES && has_measured_service(call);
+}
+
+static enum layout layout_of(const struct call *call)
+{
+    if (call->flags & CALL_REGION)
+        return RECTANGULAR;
+    return call->role != CLTAP_ROLE_COPY && call->host_address % CACHE_LINE ? MISALIGNED : ALIGNED;
+}
+
+static size_t group_index(const struct call *call)
+{
+    return (size_t)call->site * LAYOUT_COUNT + layout_of(call);
+}
+
+/* Rates rise with size until caches overflow, so only neighbouring classes compare. */
+static double best_nearby(const double *rates, int class)
+{
+    double best = 0;
+    for (int i = MAX(class - 1, 0); i <= MIN(class + 1, SIZE_CLASS_COUNT - 1); i++)
+        best = MAX(best, rates[i]);
+    return best;
+}
+
+static void judge_group(const struct model *model, struct group *group, best_rates *best)
+{
+    const struct call *example = &model->calls.items[group->matches.example];
+    const struct device *device = call_device(model, example);
+    enum route route = call_route(example);
+    double mean = (double)group->matches.bytes / group->matches.count;
+    double seen =
+        best_nearby(best[model->queues.items[example->queue].device][route], size_class(mean));
+    bool is_image = model->memories.items[example->memory].kind == CLTAP_MEMORY_IMAGE;
+    bool has_cause =
+        !is_image && (example->flags & CALL_REGION || (layout_of(example) == MISALIGNED &&
+                                                       example->host_address % MALLOC_ALIGNMENT));
+    group->source = device->costs[route].bandwidth_source;
+    group->expected_bytes_per_ns = mean / MAX(transfer_ns(device, route, mean), 1);
+    if (group->source != COST_CALIBRATED && seen > 0) {
+        group->source = COST_FITTED;
+        group->expected_bytes_per_ns = seen;
+    }
+    /* Images are laid out anew on the way, and a CPU's rate depends on all else that it runs. */
+    bool is_comparable =
+        has_cause || (!is_image && !device->shares_host_memory && group->source != COST_ASSUMED);
+    double factor =
+        has_cause && group->source != COST_ASSUMED ? slow_with_cause : slow_without_cause;
+    group->is_slow = is_comparable && group->bytes_per_ns * factor <= group->expected_bytes_per_ns;
+}
+
+static void propose_group(struct search *search, const struct group *group)
+{
+    const struct matches *matches = &group->matches;
+    const struct call *example = &search->model->calls.items[matches->example];
+    struct candidate *candidate = propose(search, example->site, matches->example, matches->count);
+    struct finding *finding = &candidate->finding;
+    const char *cause = "";
+    finding->pattern = "unexplained";
+    finding->advice = "Reuse host memory that has been touched before, keep it on the device's "
+                      "NUMA node, and look for other traffic on the link.";
+    if (layout_of(example) == MISALIGNED) {
+        cause = PHRASE(search, " The host pointer is aligned to only %u byte%s, which fits that.",
+                       example->host_address & -example->host_address,
+                       plural(example->host_address & -example->host_address));
+        finding->pattern = "alignment";
+        finding->advice = "Align the host memory to 64 bytes or more (aligned_alloc), and pad what "
+                          "precedes the data.";
+    } else if (layout_of(example) == RECTANGULAR) {
+        cause = " They move rectangles, and each row has a cost of its own.";
+        finding->pattern = "rectangle";
+        finding->advice = "Make the rows longer, or keep the data packed on the host and transfer "
+                          "it as one range.";
+    }
+    candidate->at_most_ns = MAX(matches->ns, 1);
+    finding->message = PHRASE(
+        search, "%s ran at %s, where this device does %s (%s).%s",
+        describe_transfers(search, matches), show_rate(group->bytes_per_ns).text,
+        show_rate(group->expected_bytes_per_ns).text,
+        group->source == COST_FITTED ? "the best seen" : cost_source_name(group->source), cause);
+    finding->assumes = cost_assumption(search, "The device's rate", group->source);
+}
+
+static void measure_groups(const struct model *model, struct group *groups, best_rates *best)
+{
+    EACH (call, model->calls) {
+        if (!is_match(call))
+            continue;
+        struct group *group = &groups[group_index(call)];
+        int64_t ns = MAX(service_ns(call) - to_whole(call->first_use_ns), 1);
+        add_match(&group->matches, model, call, ns);
+        samples_add(&group->ns_per_megabyte, to_whole(1e6 * ns / call->bytes));
+    }
+    for (struct group *group = groups; group < groups + model->sites.count * LAYOUT_COUNT;
+         group++) {
+        if (!group->matches.count)
+            continue;
+        const struct call *example = &model->calls.items[group->matches.example];
+        group->bytes_per_ns = 1e6 / MAX(samples_finish(&group->ns_per_megabyte).median, 1);
+        double *rate = &best[model->queues.items[example->queue].device][call_route(example)]
+                            [size_class(group->matches.bytes / group->matches.count)];
+        if (layout_of(example) != RECTANGULAR && example->host_address % MALLOC_ALIGNMENT == 0)
+            *rate = MAX(*rate, group->bytes_per_ns);
+    }
+}
+
+static void *find(struct search *search)
+{
+    const struct model *model = search->model;
+    struct group *groups = SEARCH_ARRAY(search, struct group, model->sites.count * LAYOUT_COUNT);
+    best_rates *best = SEARCH_ARRAY(search, best_rates, model->devices.count);
+    measure_groups(model, groups, best);
+    for (size_t site = 0; site < model->sites.count; site++) {
+        const struct group *slowest = NULL;
+        for (enum layout layout = 0; layout < LAYOUT_COUNT; layout++) {
+            struct group *group = &groups[site * LAYOUT_COUNT + layout];
+            if (group->matches.count)
+                judge_group(model, group, best);
+            if (group->is_slow && (!slowest || group->matches.ns > slowest->matches.ns))
+                slowest = group;
+        }
+        if (slowest)
+            propose_group(search, slowest);
+    }
+    return groups;
+}
+
+static void apply(const struct edit *edit, const struct call *call, struct step *step)
+{
+    if (!edit->sites[call->site] || !is_match(call))
+        return;
+    const struct group *group = (const struct group *)edit->state + group_index(call);
+    if (group->is_slow)
+        step_limit_service(
+            step, to_whole(call->bytes / group->expected_bytes_per_ns + call->first_use_ns));
+}
+
+const struct rule low_bandwidth_rule = {"low-bandwidth", find, apply};
