@@ -15,3 +15,8 @@ $(BUILD)/tests/driver/libsimcl.so: $(DRIVER_OBJECTS) tests/driver/exports.map
 $(BUILD)/tests/driver/libsimclock.so: tests/driver/clock/simclock.c tests/driver/clock/simclock.h
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(PROJECT_CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -shared $< -o $@
+
+test-tools: $(BUILD)/tests/driver/truth
+$(BUILD)/tests/driver/truth: $(call objects_of,tests/driver/truth/truth.c tests/programs/support.c)
+	@mkdir -p $(@D)
+	$(LINK) $^ -lOpenCL -lcmocka -pthread -o $@

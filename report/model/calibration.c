@@ -58,8 +58,10 @@ static bool parse_number(struct parser *parser, const json_t *object, const char
                          int64_t least, int64_t most, int64_t *number)
 {
     const json_t *value = json_object_get(object, key);
-    *number = json_integer_value(value);
-    if (json_is_integer(value) && *number >= least && *number <= most)
+    double real = json_number_value(value);
+    bool is_in_range = json_is_number(value) && real >= least && real <= most;
+    *number = is_in_range ? (int64_t)real : 0;
+    if (is_in_range && *number == real)
         return true;
     return refuse(parser, "\"%s\" must be a whole number from %lld to %lld", key, (long long)least,
                   (long long)most);
