@@ -19,7 +19,8 @@ use_simulated_driver() {
 }
 
 use_pocl() {
-    export OCL_ICD_VENDORS=pocl.icd
+    # PoCL and its compiler leak.
+    export OCL_ICD_VENDORS=pocl.icd ASAN_OPTIONS=detect_leaks=0
 }
 
 # record DIR [RUN OPTION]... -- PROGRAM...

@@ -100,3 +100,9 @@ unsigned sleep(unsigned seconds)
 {
     return sleep_for(seconds * SECOND);
 }
+
+/* Lets a program built with AddressSanitizer start behind this preload. */
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
