@@ -49,24 +49,30 @@ static void note_costs(struct report *report, const struct report_options *optio
     EACH (device, report->model->devices) {
         if (!device->commands || device->calibration)
             continue;
-        ADD_SENTENCE(report, notes,
-                     "%s %s and its driver, so its costs are fitted from this trace%s. Run 'cltap "
-                     "calibrate' on that machine to measure them.",
-                     options->model.calibration_path ? "The calibration given is not of"
-                                                     : "There is no calibration of",
-                     text_or(device->name, "this device"),
-                     !report->model->total.timed_commands ? ""
-                     : device->own_cost_source == COST_ASSUMED
-                         ? ", and savings still include what profiling adds to each command"
-                         : ", and what profiling adds to each command is assumed");
+        ADD_SENTENCE(
+            report, notes,
+            "%s %s and its driver, so its costs are fitted from this trace%s. Run 'cltap "
+            "calibrate' on that machine to measure them.",
+            options->model.calibration_path ? "The calibration given is not of"
+                                            : "There is no calibration of",
+            text_or(device->name, "this device"),
+            !report->model->total.timed_commands ? ""
+            : device->own_cost == OWN_COST_UNKNOWN
+                ? ", and savings still include what profiling adds to each command"
+                : ", and what profiling adds to each command is taken to be typical of its make");
     }
+}
+
+static bool is_main_command(enum cltap_role role)
+{
+    return role == CLTAP_ROLE_KERNEL || (role >= CLTAP_ROLE_WRITE && role <= CLTAP_ROLE_COPY);
 }
 
 static void note_few_samples(struct report *report)
 {
     const char *list = "";
     EACH (group, report->summary.commands)
-        if (group->count < LEAST_TO_CONCLUDE && group->role <= CLTAP_ROLE_KERNEL &&
+        if (group->count < LEAST_TO_CONCLUDE && is_main_command(group->role) &&
             !strstr(list, role_name(group->role)))
             list = pool_printf(report->model->pool, "%s%s%s (%ju)", list, *list ? ", " : "",
                                role_name(group->role), group->count);

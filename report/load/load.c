@@ -190,6 +190,7 @@ struct model *model_load(const char *trace_path, const struct model_options *opt
         model_free(model);
         return NULL;
     }
+    assume_costs(model);
     build_timeline(model);
     add_up_tallies(model);
     mark_first_touches(model);

@@ -139,6 +139,7 @@ static void read_queue(struct process_loader *loader, const struct cltap_queue *
         .process = loader->process_index,
         .device = record->device,
         .out_of_order = record->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+        .profiling_forced = record->record.detail & CLTAP_QUEUE_PROFILING_FORCED,
     };
 }
 

@@ -216,8 +216,8 @@ static void fit_device(struct device *device, struct route_observations *observe
 {
     for (enum route route = 0; route < ROUTE_COUNT; route++) {
         struct cost_line *line = &device->costs[route];
-        line->latency_ns = ASSUMED_LATENCY_NS;
-        line->bytes_per_ns = assumed_bandwidth(device, route);
+        *line = (struct cost_line){ASSUMED_LATENCY_NS,
+                                   .bytes_per_ns = assumed_bandwidth(device, route)};
         if (observed)
             fit_route(line, &observed[route]);
         if (curve_of(device, route))
@@ -225,6 +225,12 @@ static void fit_device(struct device *device, struct route_observations *observe
     }
     for (enum route route = 0; route < ROUTE_COUNT; route++)
         borrow_missing(device, route);
+}
+
+void assume_costs(struct model *model)
+{
+    EACH (device, model->devices)
+        fit_device(device, NULL);
 }
 
 void fit_costs(struct model *model)

@@ -4,6 +4,8 @@
 
 #include "report/model/model.h"
 
+/* Before there is a timeline to fit from. */
+void assume_costs(struct model *model);
 void fit_costs(struct model *model);
 
 /* ROUTE_COUNT for a call that is no write, read, copy or map. */

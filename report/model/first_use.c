@@ -61,12 +61,24 @@ int64_t first_touch_ns(const struct model *model, const struct memory *memory)
     return to_whole(bytes > memory->bytes ? ns * memory->bytes / bytes : ns);
 }
 
+/* Drivers allocate within the enqueue, which shows even where no later use is there to compare. */
+static int64_t extra_enqueue_ns(const struct model *model, const struct call *call)
+{
+    bool may_stage = (call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ) &&
+                     !(call->flags & CALL_PINNED);
+    if (call->flags & CALL_WAITS || may_stage || !(call->flags & CALL_TIMED))
+        return 0;
+    return MIN(call->end, call->device_start) - ready_at(call) - call_lags(model, call)->enqueue_ns;
+}
+
 void infer_first_use(struct model *model)
 {
     int64_t *kernel_times = steady_kernel_times(model);
-    EACH (call, model->calls)
-        if (is_first_use(call))
-            call->first_use_ns =
-                MAX(service_ns(call) - usual_service_ns(model, call, kernel_times), 0);
+    EACH (call, model->calls) {
+        if (!is_first_use(call))
+            continue;
+        int64_t extra_ns = service_ns(call) - usual_service_ns(model, call, kernel_times);
+        call->first_use_ns = MAX(MAX(extra_ns, extra_enqueue_ns(model, call)), 0);
+    }
     free(kernel_times);
 }

@@ -1,15 +1,16 @@
-/* The fixed costs of each kind of command on each device, and how much of them is cltap's. */
+/* The fixed costs of each kind of command on each device. */
+#include "report/model/profiling_cost.h"
 #include "report/model/timeline.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { ASSUMED_LAG_NS = 3000 };
-enum lag { LAG_ENQUEUE, LAG_ISSUE, LAG_FOLLOW, LAG_WAKE, LAG_RUNNING, LAG_COUNT };
+enum lag { LAG_ENQUEUE, LAG_ISSUE, LAG_FOLLOW, LAG_WAKE, LAG_COUNT };
 
 struct observed_lags {
     struct samples samples[TINY_COUNT][LAG_COUNT];
     int64_t medians[TINY_COUNT][LAG_COUNT];
+    int64_t busy_until;
 };
 
 static bool shows_fixed_costs(const struct call *command)
@@ -17,27 +18,32 @@ static bool shows_fixed_costs(const struct call *command)
     return is_command(command) && !is_first_use(command) && command->bytes <= LATENCY_BOUND_BYTES;
 }
 
-static void observe_command(struct samples *samples, const struct call *call)
+static void observe_command(struct samples *samples, const struct call *call, int64_t busy_until)
 {
+    /* Another queue's work may have held it up, or even its call. */
+    if (busy_until > ready_at(call) && busy_until <= call->device_start)
+        return;
     if (!(call->flags & CALL_WAITS))
         samples_add(&samples[LAG_ENQUEUE], host_ns(call));
     if (released_at(call) <= call->start)
         samples_add(&samples[LAG_ISSUE], call->device_start - call->start);
     else if (released_at(call) > call->end + host_ns(call) && call->flags & CALL_TIMED)
         samples_add(&samples[LAG_FOLLOW], MAX(call->lead_ns, 0));
-    samples_add(&samples[LAG_RUNNING], device_ns(call));
 }
 
 static void observe(const struct model *model, struct observed_lags *devices)
 {
     EACH (call, model->calls) {
         const struct call *command = awaited_command(model, call);
+        struct observed_lags *device = &devices[model->queues.items[command->queue].device];
+        struct samples *samples = device->samples[tiny_kind(command)];
+        int64_t busy_until = device->busy_until;
+        if (is_command(call))
+            device->busy_until = MAX(busy_until, call->device_end);
         if (!shows_fixed_costs(command))
             continue;
-        struct samples *samples =
-            devices[model->queues.items[command->queue].device].samples[tiny_kind(command)];
         if (call == command)
-            observe_command(samples, call);
+            observe_command(samples, call, busy_until);
         if (call->flags & CALL_WAITS && call->role != CLTAP_ROLE_POLL &&
             call->device_end > call->start)
             samples_add(&samples[LAG_WAKE], MAX(call->end - call->device_end, 0));
@@ -57,29 +63,14 @@ static int64_t median_or(const struct observed_lags *observed, enum tiny_command
     return least == INT64_MAX ? otherwise : least;
 }
 
-static double own_share(int64_t plain, int64_t profiled)
-{
-    return profiled > plain && plain > 0 ? 1 - (double)plain / profiled : 0;
-}
-
 static void fit_kind(struct device *device, const struct observed_lags *observed,
-                     enum tiny_command kind, bool is_profiled)
+                     enum tiny_command kind)
 {
     struct lags *lags = &device->lags[kind];
     lags->issue_ns = median_or(observed, kind, LAG_ISSUE, ASSUMED_LAG_NS);
     lags->wake_ns = median_or(observed, kind, LAG_WAKE, ASSUMED_LAG_NS);
     lags->enqueue_ns = median_or(observed, kind, LAG_ENQUEUE, lags->issue_ns / 3);
     lags->follow_ns = median_or(observed, kind, LAG_FOLLOW, lags->issue_ns / 3);
-    if (!device->calibration || !is_profiled)
-        return;
-    const struct tiny_cost *plain = &device->calibration->plain[kind];
-    const struct tiny_cost *profiled = &device->calibration->profiled[kind];
-    double waited = own_share(plain->waited_ns, profiled->waited_ns);
-    lags->own_issue_ns = lags->issue_ns * waited;
-    lags->own_wake_ns = lags->wake_ns * waited;
-    lags->own_follow_ns = lags->follow_ns * own_share(plain->streamed_ns, profiled->streamed_ns);
-    lags->own_enqueue_ns = lags->enqueue_ns * own_share(plain->enqueue_ns, profiled->enqueue_ns);
-    device->own_cost_source = COST_CALIBRATED;
 }
 
 void fit_lags(struct model *model)
@@ -92,7 +83,8 @@ void fit_lags(struct model *model)
                 devices[i].medians[kind][lag] =
                     samples_finish(&devices[i].samples[kind][lag]).median;
         for (enum tiny_command kind = 0; kind < TINY_COUNT; kind++)
-            fit_kind(&model->devices.items[i], &devices[i], kind, model->total.timed_commands);
+            fit_kind(&model->devices.items[i], &devices[i], kind);
+        apportion_profiling_cost(&model->devices.items[i]);
     }
     free(devices);
 }

@@ -162,7 +162,7 @@ struct lags {
     int64_t follow_ns;  /* from one command's end to the next one's start, on a busy queue */
     int64_t wake_ns;    /* from the end to the return of a wait for it */
     /* What of each is cltap's, through profiling and events. */
-    int64_t own_enqueue_ns, own_issue_ns, own_follow_ns, own_wake_ns, own_device_ns;
+    int64_t own_enqueue_ns, own_issue_ns, own_follow_ns, own_wake_ns;
 };
 
 /* From the driver's stamps: QUEUED to SUBMIT, SUBMIT to START, START to END. */
@@ -182,7 +182,7 @@ struct device {
     const struct device_calibration *calibration; /* or NULL */
     struct cost_line costs[ROUTE_COUNT];
     struct lags lags[TINY_COUNT];
-    enum cost_source own_cost_source;
+    enum { OWN_COST_UNKNOWN, OWN_COST_TYPICAL, OWN_COST_CALIBRATED } own_cost;
     struct phases phases[ROLE_COUNT];
     uint64_t stamp_faults[STAMP_FAULT_COUNT];
     uint32_t first_faulty_call;
@@ -192,6 +192,7 @@ struct device {
 struct queue {
     uint32_t process, device;
     bool out_of_order;
+    bool profiling_forced; /* so what the driver spends on it is cltap's cost */
 };
 
 struct memory {

@@ -3,6 +3,7 @@
 #include "report/model/timeline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Where something stood in the recording, and where it stands in the replay. */
 struct moment {
@@ -28,6 +29,7 @@ struct replay {
     size_t edit_count;
     struct moment *threads; /* the return of each one's last call */
     struct queue_state *queues;
+    struct moment *kernel_ends;    /* by device: of its latest kernel */
     struct memory_state *memories; /* NULL where one queue keeps all the order there is */
     int64_t *done;                 /* by call, where CALL_AWAITED */
     struct moment latest_return, latest_thread_end;
@@ -99,6 +101,17 @@ static void note_accesses(struct replay *replay, const struct call *call, int64_
     }
 }
 
+/* Kernels that took turns on a device are taken to fill it, so no edit makes them overlap. */
+static int64_t run_kernel(struct replay *replay, const struct call *call, int64_t start, int64_t ns)
+{
+    struct moment *last = &replay->kernel_ends[replay->model->queues.items[call->queue].device];
+    if (last->recorded <= call->device_start)
+        start = MAX(start, last->replayed);
+    if (last->recorded <= call->device_end)
+        *last = (struct moment){call->device_end, start + ns};
+    return start + ns;
+}
+
 static int64_t run_command(struct replay *replay, const struct call *call, const struct step *step,
                            int64_t start)
 {
@@ -110,7 +123,9 @@ static int64_t run_command(struct replay *replay, const struct call *call, const
     queue->last_removed = step->removed ? index + 1 : 0;
     if (!step->removed) {
         int64_t ready = MAX(start + step->issue_ns, done + step->follow_ns);
-        done = MAX(ready, memories_free_at(replay, call)) + step->delay_ns + step->device_ns;
+        ready = MAX(ready, memories_free_at(replay, call)) + step->delay_ns;
+        done = call->role == CLTAP_ROLE_KERNEL ? run_kernel(replay, call, ready, step->device_ns)
+                                               : ready + step->device_ns;
         note_accesses(replay, call, done);
     }
     queue_advance(&queue->order, replay->model, call, done);
@@ -132,8 +147,11 @@ static struct step edited_step(const struct replay *replay, const struct call *c
 {
     const struct lags *lags = call_lags(replay->model, call);
     struct step step = step_as_recorded(call, lags, gap_ns);
-    if (replay->mode == REPLAY_UNPROFILED)
-        step_take_out_profiler(&step, call, lags);
+    if (replay->mode == REPLAY_UNPROFILED) {
+        step.gap_ns -= clamp(call->own_ns, 0, step.gap_ns);
+        if (replay->model->queues.items[call->queue].profiling_forced)
+            step_take_out_profiling(&step, call, lags);
+    }
     for (const struct edit *edit = replay->edits; edit < replay->edits + replay->edit_count; edit++)
         edit->apply(edit, call, &step);
     step.removed |= serves_removed_command(replay, call);
@@ -195,6 +213,7 @@ static struct extent replayed_extent(struct replay *replay, const struct process
     replay->latest_return = (struct moment){process->start, process->start};
     replay->latest_thread_end = (struct moment){0};
     replay->queues[0] = (struct queue_state){0};
+    memset(replay->kernel_ends, 0, replay->model->devices.count * sizeof *replay->kernel_ends);
     int64_t last_recorded = process->start;
     for (size_t i = process->first_call; i < process->end_call; i++) {
         const struct call *call = &replay->model->calls.items[i];
@@ -244,6 +263,7 @@ struct replayed replay(const struct model *model, enum replay_mode mode, const s
         .edit_count = edit_count,
         .threads = NEW_ARRAY(struct moment, model->threads.count),
         .queues = NEW_ARRAY(struct queue_state, model->queues.count),
+        .kernel_ends = NEW_ARRAY(struct moment, model->devices.count),
         .done = NEW_ARRAY(int64_t, model->calls.count),
     };
     if (model->queues.count > 2 || model->queues.items[model->queues.count - 1].out_of_order)
@@ -251,6 +271,7 @@ struct replayed replay(const struct model *model, enum replay_mode mode, const s
     struct replayed result = add_up(model, &replay, replayed_extent);
     free(replay.threads);
     free(replay.queues);
+    free(replay.kernel_ends);
     free(replay.memories);
     free(replay.done);
     return result;

@@ -44,16 +44,14 @@ static int64_t without(int64_t value, int64_t own, int64_t usual)
     return value - (value >= usual ? own : to_whole((double)own * value / usual));
 }
 
-void step_take_out_profiler(struct step *step, const struct call *call, const struct lags *lags)
+void step_take_out_profiling(struct step *step, const struct call *call, const struct lags *lags)
 {
-    step->gap_ns -= clamp(call->own_ns, 0, step->gap_ns);
     step->wake_ns = without(step->wake_ns, lags->own_wake_ns, lags->wake_ns);
     if (!is_command(call))
         return;
     step->host_ns = without(step->host_ns, lags->own_enqueue_ns, lags->enqueue_ns);
     step->issue_ns = without(step->issue_ns, lags->own_issue_ns, lags->issue_ns);
     step->follow_ns = without(step->follow_ns, lags->own_follow_ns, lags->follow_ns);
-    step->device_ns -= MIN(step->device_ns, lags->own_device_ns);
 }
 
 void step_change_service(struct step *step, int64_t change_ns)

@@ -119,7 +119,8 @@ static void measure_groups(const struct model *model, struct group *groups, best
         if (!group->matches.count)
             continue;
         const struct call *example = &model->calls.items[group->matches.example];
-        group->bytes_per_ns = 1e6 / MAX(samples_finish(&group->ns_per_megabyte).median, 1);
+        group->bytes_per_ns =
+            1e6 / clamp(samples_finish(&group->ns_per_megabyte).median, 1, INT64_MAX);
         double *rate = &best[model->queues.items[example->queue].device][call_route(example)]
                             [size_class(group->matches.bytes / group->matches.count)];
         if (layout_of(example) != RECTANGULAR && example->host_address % MALLOC_ALIGNMENT == 0)

@@ -12,6 +12,7 @@ enum time_part {
     TIME_FIRST_USE, /* inferred */
     TIME_UNTIMED,   /* the host waits for commands that have no device times */
     TIME_LATENCY,   /* a command is on its way, or a wait has yet to return */
+    TIME_SET_UP,    /* of platforms, contexts and queues */
     TIME_OPENCL_CALLS,
     TIME_PROFILER,
     TIME_HOST_CODE,

@@ -14,8 +14,9 @@ static const struct {
     [TIME_FIRST_USE] = {"first_use_ns", "Device idle: first use (inferred)", "first uses"},
     [TIME_UNTIMED] = {"untimed_ns", "Waiting for untimed commands", "waiting for the device"},
     [TIME_LATENCY] = {"latency_ns", "Device idle: latency and staging", "latency"},
+    [TIME_SET_UP] = {"set_up_ns", "Device idle: driver and context set-up", "the driver's set-up"},
     [TIME_OPENCL_CALLS] = {"opencl_calls_ns", "Device idle: other OpenCL calls",
-                           "other OpenCL calls, such as set-up"},
+                           "other OpenCL calls"},
     [TIME_PROFILER] = {"profiler_ns", "Device idle: cltap", "cltap itself"},
     [TIME_HOST_CODE] = {"host_code_ns", "Device idle: host code", "the host's own code"},
 };
@@ -144,6 +145,8 @@ static enum time_part host_part(const struct call *call)
 {
     if (call->flags & CALL_WAITS)
         return waits_for_untimed(call) ? TIME_UNTIMED : TIME_LATENCY;
+    if (call->role == CLTAP_ROLE_SETUP)
+        return TIME_SET_UP;
     return call->role == CLTAP_ROLE_BUILD ? TIME_COMPILATION : TIME_OPENCL_CALLS;
 }
 

@@ -1,5 +1,5 @@
-/* A read that is meant to overlap host work holds its caller, because it goes to pageable memory.
- * Fixed: pinned memory.
+/* A read that is meant to overlap host work goes to pageable memory, so it is slow, and some
+ * drivers hold its caller. Fixed: pinned memory.
  * Device memory: discrete
  */
 #include "tests/programs/support.h"
@@ -14,7 +14,7 @@ int main(int argc, char **argv)
     cl_uint *pixels = fixed ? pinned_memory(SIZE) : pageable_memory(SIZE);
     for (int i = 0; i < FRAMES; i++) {
         LAUNCH(3000, .output = frame);
-        CHECK(clEnqueueReadBuffer(/* wasteful: blocking-stall */
+        CHECK(clEnqueueReadBuffer(/* wasteful: pageable-memory */
                                   queue, frame, CL_FALSE, 0, SIZE, pixels, 0, NULL, NULL));
         CHECK(clFlush(queue));
         work_on_host(1800);

@@ -1,0 +1,45 @@
+#include "report/model/profiling_cost.h"
+
+#include <string.h>
+
+/* Waited, streamed and enqueue times without profiling and with it, from calibrations of an H200
+ * with driver 580. Only their ratios are used.
+ */
+static const struct device_calibration typical_nvidia = {
+    .plain = {[TINY_WRITE] = {9000, 4000, 3900},
+              [TINY_READ] = {11800, 15100, 12600},
+              [TINY_COPY] = {16100, 11200, 11100},
+              [TINY_KERNEL] = {19200, 13500, 13500}},
+    .profiled = {[TINY_WRITE] = {16500, 10000, 9900},
+                 [TINY_READ] = {19400, 21900, 19800},
+                 [TINY_COPY] = {26000, 19800, 19700},
+                 [TINY_KERNEL] = {28400, 22000, 22000}},
+};
+
+/* In proportion, as the machine may have been slower than when it was calibrated; but a lag that is
+ * far longer than those has another cause, such as a processor that has gone idle.
+ */
+static int64_t own_part(int64_t lag, int64_t plain, int64_t profiled)
+{
+    if (plain <= 0 || profiled <= plain)
+        return 0;
+    return to_whole(MIN(lag, 2.0 * profiled) * (1 - (double)plain / profiled));
+}
+
+void apportion_profiling_cost(struct device *device)
+{
+    const struct device_calibration *known = device->calibration;
+    if (!known && device->vendor && strcasestr(device->vendor, "NVIDIA"))
+        known = &typical_nvidia;
+    if (!known)
+        return;
+    device->own_cost = device->calibration ? OWN_COST_CALIBRATED : OWN_COST_TYPICAL;
+    for (enum tiny_command kind = 0; kind < TINY_COUNT; kind++) {
+        const struct tiny_cost *plain = &known->plain[kind], *profiled = &known->profiled[kind];
+        struct lags *lags = &device->lags[kind];
+        lags->own_issue_ns = own_part(lags->issue_ns, plain->waited_ns, profiled->waited_ns);
+        lags->own_wake_ns = own_part(lags->wake_ns, plain->waited_ns, profiled->waited_ns);
+        lags->own_follow_ns = own_part(lags->follow_ns, plain->streamed_ns, profiled->streamed_ns);
+        lags->own_enqueue_ns = own_part(lags->enqueue_ns, plain->enqueue_ns, profiled->enqueue_ns);
+    }
+}
