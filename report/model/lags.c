@@ -70,7 +70,7 @@ static void fit_kind(struct device *device, const struct observed_lags *observed
     lags->issue_ns = median_or(observed, kind, LAG_ISSUE, ASSUMED_LAG_NS);
     lags->wake_ns = median_or(observed, kind, LAG_WAKE, ASSUMED_LAG_NS);
     lags->enqueue_ns = median_or(observed, kind, LAG_ENQUEUE, lags->issue_ns / 3);
-    lags->follow_ns = median_or(observed, kind, LAG_FOLLOW, lags->issue_ns / 3);
+    lags->follow_ns = median_or(observed, kind, LAG_FOLLOW, lags->issue_ns / 6);
 }
 
 void fit_lags(struct model *model)

@@ -44,6 +44,7 @@ static const char *gap_part(struct page *page, const char *text, const char *nam
 {
     return pool_printf(page->pool, "%s%s %s %s", text, *text ? "," : "", name,
                        ns == UNMEASURED ? "unknown until calibrated"
+                       : ns == 0        ? "none"
                                         : pool_printf(page->pool, "%s (%s)", show_time(ns).text,
                                                       show_share(ns, total_ns).text));
 }

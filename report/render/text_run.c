@@ -14,6 +14,16 @@ static size_t begin_table(const struct view *view, const char *heading, size_t c
     return MIN(count, view->most_rows);
 }
 
+/* In a crowded table, the file and line tell more than the function. */
+static const char *narrow_site_text(const struct view *view, uint32_t site)
+{
+    enum { ROOMY_WIDTH = 100 };
+    struct location place = view->model->sites.items[site].location;
+    if (place.line && view->page->style == PAGE_TEXT && view->page->width < ROOMY_WIDTH)
+        place.function = NULL;
+    return location_text(view->page->pool, &place);
+}
+
 static void add_kernel_times(struct table *table, const struct spread *times, double bytes_per_ns,
                              bool is_estimate)
 {
@@ -94,7 +104,7 @@ static void show_waits(const struct view *view)
         const struct wait_split *wait = &summary->waits.items[i];
         const int64_t parts[] = {wait->earlier_kernels_ns, wait->earlier_transfers_ns,
                                  wait->command_ns, wait->latency_ns};
-        table_cell(&table, "%s", site_text(view, wait->site));
+        table_cell(&table, "%s", narrow_site_text(view, wait->site));
         table_cell(&table, "%s",
                    role_name(function_role(view->model->sites.items[wait->site].function)));
         table_cell(&table, "%s", show_count(wait->count).text);
@@ -122,7 +132,7 @@ static void show_implicit(const struct view *view)
     size_t rows = begin_table(view, "Implicit transfers", summary->implicit.count);
     for (size_t i = 0; i < rows; i++) {
         const struct implicit_transfers *implicit = &summary->implicit.items[i];
-        table_cell(&table, "%s", site_text(view, implicit->site));
+        table_cell(&table, "%s", narrow_site_text(view, implicit->site));
         table_cell(&table, "%s", implicit->kind_name);
         table_cell(&table, "%s", show_count(implicit->count).text);
         table_cell(&table, "%s", show_bytes(implicit->bytes).text);

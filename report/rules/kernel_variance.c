@@ -23,12 +23,19 @@ static struct finding *propose_kernel(struct search *search, const struct kernel
     return &propose(search, site, kernel->slowest_call, kernel->launches)->finding;
 }
 
+/* The slowest group's time over the fastest's. */
+static double group_ratio(const struct kernel_summary *kernel)
+{
+    const struct launch_group *groups = kernel->groups.items;
+    if (kernel->groups.count == 0)
+        return 1;
+    return (double)groups->device_time.median /
+           MAX(groups[kernel->groups.count - 1].device_time.median, 1);
+}
+
 static void propose_explained(struct search *search, const struct kernel_summary *kernel)
 {
     const struct launch_group *slow = kernel->groups.items, *fast = slow + kernel->groups.count - 1;
-    double ratio = (double)slow->device_time.median / MAX(fast->device_time.median, 1);
-    if (kernel->factor == FACTOR_WORK_SIZE || ratio < least_group_ratio)
-        return;
     bool fits = alignment_fits(kernel);
     bool too_few = MIN(slow->device_time.count, fast->device_time.count) < LEAST_TO_CONCLUDE;
     struct finding *finding = propose_kernel(search, kernel);
@@ -36,7 +43,7 @@ static void propose_explained(struct search *search, const struct kernel_summary
     finding->message = PHRASE(
         search, "Kernel %s takes %s with %s, and %s with %s: %.1f times as long.%s%s",
         search->model->kernels.items[kernel->kernel].name, show_time(slow->device_time.median).text,
-        slow->label, show_time(fast->device_time.median).text, fast->label, ratio,
+        slow->label, show_time(fast->device_time.median).text, fast->label, group_ratio(kernel),
         fits ? " The slow values are no multiples of 16, which fits misaligned access." : "",
         too_few ? " There are too few launches of each to conclude from." : "");
     finding->advice = fits
@@ -68,10 +75,10 @@ static void *find(struct search *search)
     EACH (kernel, search->summary->kernels) {
         if (kernel->device_ns < search->notable_ns || kernel->steady.p95 < LEAST_NS)
             continue;
-        if (kernel->groups.count)
-            propose_explained(search, kernel);
-        else
+        if (group_ratio(kernel) < least_group_ratio)
             propose_unexplained(search, kernel);
+        else if (kernel->factor != FACTOR_WORK_SIZE)
+            propose_explained(search, kernel);
     }
     return NULL;
 }

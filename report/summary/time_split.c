@@ -14,7 +14,7 @@ static const struct {
     [TIME_FIRST_USE] = {"first_use_ns", "Device idle: first use (inferred)", "first uses"},
     [TIME_UNTIMED] = {"untimed_ns", "Waiting for untimed commands", "waiting for the device"},
     [TIME_LATENCY] = {"latency_ns", "Device idle: latency and staging", "latency"},
-    [TIME_SET_UP] = {"set_up_ns", "Device idle: driver and context set-up", "the driver's set-up"},
+    [TIME_SET_UP] = {"set_up_ns", "Device idle: set-up and tear-down", "the driver's set-up"},
     [TIME_OPENCL_CALLS] = {"opencl_calls_ns", "Device idle: other OpenCL calls",
                            "other OpenCL calls"},
     [TIME_PROFILER] = {"profiler_ns", "Device idle: cltap", "cltap itself"},
@@ -141,11 +141,12 @@ static void begin_wait(struct sweep *sweep, const struct call *call)
     }
 }
 
-static enum time_part host_part(const struct call *call)
+static enum time_part host_part(const struct model *model, const struct call *call)
 {
     if (call->flags & CALL_WAITS)
         return waits_for_untimed(call) ? TIME_UNTIMED : TIME_LATENCY;
-    if (call->role == CLTAP_ROLE_SETUP)
+    enum cltap_function function = model->sites.items[call->site].function;
+    if (call->role == CLTAP_ROLE_SETUP || function == CLTAP_clReleaseContext)
         return TIME_SET_UP;
     return call->role == CLTAP_ROLE_BUILD ? TIME_COMPILATION : TIME_OPENCL_CALLS;
 }
@@ -159,7 +160,7 @@ static void sweep_process(struct sweep *sweep, const struct process *process)
             extend(sweep, TIME_PROFILER, call->start);
         }
         advance(sweep, call->start);
-        extend(sweep, host_part(call), call->end);
+        extend(sweep, host_part(sweep->model, call), call->end);
         if (call->flags & CALL_WAITS)
             begin_wait(sweep, call);
         if (is_command(call) && call->flags & CALL_TIMED)

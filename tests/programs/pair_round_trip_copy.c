@@ -12,6 +12,8 @@ int main(int argc, char **argv)
     cl_uint *on_host = pageable_memory(SIZE);
     for (int generation = 0; generation < GENERATIONS; generation++) {
         LAUNCH(800, previous, SIZE, current);
+        CHECK(clEnqueueFillBuffer(queue, current, &generation, sizeof generation, SIZE / 2,
+                                  sizeof generation, 0, NULL, NULL));
         if (fixed) {
             CHECK(clEnqueueCopyBuffer(queue, current, previous, 0, 0, SIZE, 0, NULL, NULL));
             continue;
