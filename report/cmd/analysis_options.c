@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double quantity(const char *option, const char *text, enum quantity_kind kind)
+double option_quantity(const char *option, const char *text, enum quantity_kind kind)
 {
     double value;
     const char *fault = parse_quantity(text, kind, &value);
@@ -19,7 +19,7 @@ static double quantity(const char *option, const char *text, enum quantity_kind 
 /* Nobody means nanoseconds by a bare number here. */
 static int64_t time_with_unit(const char *option)
 {
-    double ns = quantity(option, optarg, QUANTITY_TIME);
+    double ns = option_quantity(option, optarg, QUANTITY_TIME);
     if (ns > 0 && strspn(optarg, "0123456789 ") == strlen(optarg))
         fail("%s: '%s' needs a unit of time: ns, us, ms, s, min or h", option, optarg);
     return ns;
@@ -27,7 +27,7 @@ static int64_t time_with_unit(const char *option)
 
 static uint32_t number(const char *option)
 {
-    return MIN(quantity(option, optarg, QUANTITY_COUNT), UINT32_MAX);
+    return MIN(option_quantity(option, optarg, QUANTITY_COUNT), UINT32_MAX);
 }
 
 static struct silence parse_silence(char *text)
@@ -48,7 +48,8 @@ static struct bytes_per_item parse_bytes_per_item(char *text)
     if (!equals)
         fail("--bytes-per-item needs a kernel and a size, such as copy=8");
     *equals = '\0';
-    return (struct bytes_per_item){text, quantity("--bytes-per-item", equals + 1, QUANTITY_BYTES)};
+    return (struct bytes_per_item){text,
+                                   option_quantity("--bytes-per-item", equals + 1, QUANTITY_BYTES)};
 }
 
 static void take_narrowing_option(struct narrowing *narrowing, int option)
@@ -78,16 +79,16 @@ void take_analysis_option(struct report_options *options, int option)
         options->model.calibration_path = optarg;
         break;
     case OPTION_WARNING:
-        options->rules.warning_share = quantity("--warning", optarg, QUANTITY_SHARE);
+        options->rules.warning_share = option_quantity("--warning", optarg, QUANTITY_SHARE);
         break;
     case OPTION_CRITICAL:
-        options->rules.critical_share = quantity("--critical", optarg, QUANTITY_SHARE);
+        options->rules.critical_share = option_quantity("--critical", optarg, QUANTITY_SHARE);
         break;
     case OPTION_MIN_SAVING:
         options->rules.min_saving_ns = time_with_unit("--min-saving");
         break;
     case OPTION_SMALL:
-        options->rules.small_bytes = MAX(quantity("--small", optarg, QUANTITY_BYTES), 1);
+        options->rules.small_bytes = MAX(option_quantity("--small", optarg, QUANTITY_BYTES), 1);
         break;
     case OPTION_SILENCE:
         *APPEND(options->rules.silences) = parse_silence(optarg);

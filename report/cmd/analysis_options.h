@@ -3,6 +3,7 @@
 #define REPORT_CMD_ANALYSIS_OPTIONS_H
 
 #include "report/analysis/report.h"
+#include "report/base/quantity.h"
 #include "report/cmd/verb.h"
 
 enum {
@@ -57,6 +58,9 @@ enum {
     "  --silence RULE[:FUNC]  Hide a rule, everywhere or in one function\n" \
     "  --bytes-per-item K=N   Kernel K moves N bytes per work-item\n"
 /* clang-format on */
+
+/* Fails on a bad value, naming the option. */
+double option_quantity(const char *option, const char *text, enum quantity_kind kind);
 
 /* Takes one of the options above, with its optarg; fails on a bad value. */
 void take_analysis_option(struct report_options *options, int option);

@@ -1,6 +1,7 @@
 #include "report/model/opencl_names.h"
 
 #include <CL/cl.h>
+#include <string.h>
 
 static const struct {
     const char *name;
@@ -20,6 +21,17 @@ const char *function_name(enum cltap_function function)
 enum cltap_role function_role(enum cltap_function function)
 {
     return functions[function].role;
+}
+
+bool is_query(enum cltap_function function)
+{
+    return strncmp(function_name(function), "clGet", strlen("clGet")) == 0;
+}
+
+bool is_transfer_function(enum cltap_function function)
+{
+    enum cltap_role role = function_role(function);
+    return role >= CLTAP_ROLE_WRITE && role <= CLTAP_ROLE_MIGRATE;
 }
 
 const char *role_name(enum cltap_role role)

@@ -18,6 +18,7 @@ void render_page(const struct report *report, struct page *page, enum detail det
 
 json_t *report_json(const struct report *report);
 json_t *location_json(const struct location *location);
+json_t *strings_json(const char *const *strings, size_t count);
 json_t *time_json(int64_t ns); /* null if UNMEASURED */
 
 /* Writes it, indented and with a newline, and drops the reference. */

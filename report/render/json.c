@@ -31,7 +31,7 @@ void write_json(json_t *json, FILE *out)
     json_decref(json);
 }
 
-static json_t *strings_json(const char *const *strings, size_t count)
+json_t *strings_json(const char *const *strings, size_t count)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)

@@ -3,7 +3,6 @@
 #include "report/rules/rule.h"
 
 #include <CL/cl.h>
-#include <string.h>
 
 static const char *advice_for(int code)
 {
@@ -28,25 +27,19 @@ static const char *advice_for(int code)
     }
 }
 
-/* Programs probe for devices and features by trying them. */
-static bool is_probe(enum cltap_function function)
-{
-    return strncmp(function_name(function), "clGet", strlen("clGet")) == 0;
-}
-
 static void *find(struct search *search)
 {
     EACH (failure, search->model->failures) {
         enum cltap_function function = search->model->sites.items[failure->site].function;
         struct finding *finding = &propose(search, failure->site, NO_CALL, failure->count)->finding;
-        finding->severity = is_probe(function) ? SEVERITY_INFO : SEVERITY_WARNING;
+        finding->severity = is_query(function) ? SEVERITY_INFO : SEVERITY_WARNING;
         finding->pattern = error_name(failure->code);
         finding->message = PHRASE(
             search, "%s %s %s (%d) %s time%s, first at %s.", function_name(function),
             failure->while_running ? "was accepted, but its command ended in" : "returned",
             text_or(finding->pattern, "an error"), failure->code, show_count(failure->count).text,
             plural(failure->count), show_time(failure->first_at).text);
-        finding->advice = is_probe(function)
+        finding->advice = is_query(function)
                               ? "Harmless if the program expects it; else check the result."
                               : advice_for(failure->code);
     }

@@ -1,0 +1,200 @@
+#include "report/base/errors.h"
+#include "report/cmd/analysis_options.h"
+#include "report/gate/budget.h"
+#include "report/gate/gates.h"
+#include "report/gate/input.h"
+#include "report/gate/repository.h"
+#include "report/render/check_formats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_JUNIT, FORMAT_SARIF };
+static const char *const formats[] = {"text", "json", "markdown", "junit", "sarif", NULL};
+
+static const double default_min_effect = 0.1;
+
+extern const struct verb check_verb;
+
+struct request {
+    struct report_options analysis;
+    struct comparison comparison;
+    const char *budget_path, *output_path, *root;
+    enum format format;
+    bool with_times, has_tolerance;
+};
+
+static void take_tolerance(struct tolerance tolerances[EXACT_FIGURES], char *text)
+{
+    char *value = strchr(text, '=');
+    if (!value) {
+        if (!strchr(text, '%'))
+            fail_usage(&check_verb, "--tolerance takes a percentage, or a name and an amount");
+        for (enum figure figure = 0; figure < EXACT_FIGURES; figure++)
+            tolerances[figure] =
+                (struct tolerance){.share = option_quantity("--tolerance", text, QUANTITY_SHARE)};
+        return;
+    }
+    text[strcspn(text, " =")] = '\0';
+    struct name_search search = {.wanted = text};
+    for (enum figure figure = 0; figure < EXACT_FIGURES; figure++)
+        offer_name(&search, figure_key(figure), figure);
+    if (!found_name(&search))
+        fail("--tolerance: a baseline has no '%s'; did you mean '%s'?", text, search.nearest);
+    bool is_share = strchr(++value, '%');
+    double amount = option_quantity("--tolerance", value,
+                                    is_share ? QUANTITY_SHARE : figure_kind(search.number));
+    tolerances[search.number] =
+        is_share ? (struct tolerance){.share = amount} : (struct tolerance){.amount = amount};
+}
+
+static void take_option(struct request *request, int option)
+{
+    if (option == 'b')
+        request->comparison.path = optarg;
+    else if (option == 'u')
+        request->budget_path = optarg;
+    else if (option == 'f')
+        request->format = choose("--format", optarg, formats);
+    else if (option == 'o')
+        request->output_path = optarg;
+    else if (option == 'r')
+        request->root = optarg;
+    else if (option == 'l')
+        take_tolerance(request->comparison.tolerances, optarg);
+    else if (option == 'm')
+        request->comparison.min_effect = option_quantity("--min-effect", optarg, QUANTITY_SHARE);
+    else if (option != 't')
+        take_analysis_option(&request->analysis, option);
+    request->with_times |= option == 't' || option == 'm';
+    request->has_tolerance |= option == 'l';
+}
+
+static struct request parse_request(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"baseline", required_argument, NULL, 'b'},
+        {"budget", required_argument, NULL, 'u'},
+        {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"root", required_argument, NULL, 'r'},
+        {"tolerance", required_argument, NULL, 'l'},
+        {"time", no_argument, NULL, 't'},
+        {"min-effect", required_argument, NULL, 'm'},
+        SYMBOL_OPTIONS,
+        JUDGING_OPTIONS,
+        {0},
+    };
+    struct request request = {.analysis = DEFAULT_REPORT_OPTIONS,
+                              .comparison.min_effect = default_min_effect};
+    for (int option; (option = next_option(&check_verb, argc, argv, "o:", options)) != -1;)
+        take_option(&request, option);
+    if (optind == argc)
+        fail_usage(&check_verb, "name the trace to judge");
+    if (!request.comparison.path && !request.budget_path)
+        fail_usage(&check_verb, "there is nothing to judge by: give --baseline, --budget or both");
+    if (!request.comparison.path && (request.with_times || request.has_tolerance))
+        fail_usage(&check_verb, "%s needs --baseline",
+                   request.with_times ? "--time" : "--tolerance");
+    return request;
+}
+
+static bool load_baseline(struct baseline *baseline, struct pool *pool,
+                          const struct request *request)
+{
+    const char *path = request->comparison.path;
+    if (path && !baseline_load(baseline, pool, path))
+        return false;
+    if (!request->with_times || baseline->timings.count)
+        return true;
+    complain("%s holds no times; write it with 'cltap baseline --time' from %d runs or more", path,
+             LEAST_TIMED_RUNS);
+    return false;
+}
+
+static void judge_baseline(struct verdict *verdict, const struct request *request,
+                           const struct baseline *before)
+{
+    struct baseline now;
+    baseline_of_job(&now, verdict->job, request->with_times);
+    if (verdict->job->faults.count == 0) {
+        struct comparison comparison = request->comparison;
+        comparison.before = before;
+        comparison.now = &now;
+        comparison.pairings = match_sites(verdict->job->pool, before, &now);
+        judge_counts(verdict, &comparison);
+        if (request->with_times)
+            judge_times(verdict, &comparison);
+    }
+    baseline_free(&now);
+}
+
+static void write_verdict(const struct verdict *verdict, const struct request *request)
+{
+    EACH (fault, verdict->faults)
+        complain("%s", *fault);
+    struct output output = output_open(request->output_path);
+    bool is_file = output.stream != stdout, is_judged = verdict->result != RESULT_UNJUDGED;
+    if (request->format == FORMAT_JSON)
+        write_json(check_json(verdict), output.stream);
+    else if (request->format == FORMAT_SARIF)
+        write_json(check_sarif(verdict), output.stream);
+    else if (request->format == FORMAT_JUNIT)
+        write_check_junit(verdict, output.stream);
+    else if (request->format == FORMAT_MARKDOWN)
+        write_check_page(verdict, output.stream, PAGE_MARKDOWN);
+    else if (is_file || is_judged)
+        write_check_page(verdict, output.stream, PAGE_TEXT);
+    output_close(&output);
+    /* The job's log must say why it failed. */
+    if (is_file && verdict->result == RESULT_FAILED)
+        write_check_page(verdict, stderr, PAGE_TEXT);
+}
+
+static int run(int argc, char **argv)
+{
+    static const int statuses[] = {STATUS_OK, STATUS_GATE_FAILED, STATUS_BAD_INPUT};
+    struct request request = parse_request(argc, argv);
+    struct pool *pool = pool_create();
+    struct job job;
+    struct verdict verdict = {
+        .job = &job, .root = repository_root(pool, request.root), .result = RESULT_UNJUDGED};
+    struct baseline baseline = {0};
+    struct budget budget = {0};
+    bool is_readable = !request.budget_path || budget_load(&budget, pool, request.budget_path);
+    if (load_baseline(&baseline, pool, &request) && is_readable) {
+        job_load(&job, argv + optind, argc - optind, &request.analysis);
+        if (request.comparison.path)
+            judge_baseline(&verdict, &request, &baseline);
+        if (job.faults.count == 0)
+            judge_budget(&verdict, &budget);
+        verdict_finish(&verdict);
+        write_verdict(&verdict, &request);
+        verdict_free(&verdict);
+        job_free(&job);
+    }
+    baseline_free(&baseline);
+    free(budget.limits.items);
+    free_analysis_options(&request.analysis);
+    pool_destroy(pool);
+    return statuses[verdict.result];
+}
+
+const struct verb check_verb = {
+    "check",
+    "Fail a build whose transfers exceed a baseline or a budget",
+    "Usage: cltap check TRACE... [--baseline FILE] [--budget FILE] [OPTION]...\n"
+    "The CI gate. Several traces are repeats of one job. The status is 0 if it\n"
+    "passes, 1 if it fails, and 2 if it cannot be judged.\n\n"
+    "  --baseline FILE        Fail on a rise over this result of 'cltap baseline'\n"
+    "  --budget FILE          Fail above the limits in this INI file\n"
+    "  --format FORMAT        text (default), json, markdown, junit or sarif\n"
+    "  -o, --output FILE      Write here, and not to stdout\n"
+    "  --tolerance [NAME=]N   Allow a rise: 5%, commands=10, h2d_bytes=1MiB\n"
+    "  --time                 Compare times with the baseline too; 5 to 50 runs\n"
+    "  --min-effect PERCENT   The slowdown that --time allows (default 10%)\n"
+    "  --root DIR             Paths are relative to this (default: the checkout)\n" SYMBOL_HELP "\n"
+    "For a budget's [rules]:\n" JUDGING_HELP "\n"
+    "Example:\n  cltap check trace --baseline cltap-baseline.json --budget cltap-budget.ini\n",
+    run,
+};

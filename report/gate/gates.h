@@ -1,0 +1,30 @@
+/* Judging a job against a baseline. Each function adds to the verdict. */
+#ifndef REPORT_GATE_GATES_H
+#define REPORT_GATE_GATES_H
+
+#include "report/gate/match.h"
+#include "report/gate/verdict.h"
+
+/* How far a figure may rise: an amount, plus a share of the baseline's total. */
+struct tolerance {
+    double amount, share;
+};
+
+struct comparison {
+    const char *path; /* of `before` */
+    const struct baseline *before, *now;
+    const struct pairing *pairings;
+    struct tolerance tolerances[EXACT_FIGURES];
+    double min_effect; /* the share by which a time may rise */
+};
+
+void judge_counts(struct verdict *verdict, const struct comparison *comparison);
+void judge_times(struct verdict *verdict, const struct comparison *comparison);
+
+/* The exact one-sided Mann-Whitney test: the chance that, were all runs alike, those of `now` would
+ * rank at least this far above those of `before`. A tie counts against them.
+ */
+double chance_of_ranks(const int64_t *before, size_t before_count, const int64_t *now,
+                       size_t now_count);
+
+#endif

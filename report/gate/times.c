@@ -1,0 +1,151 @@
+/* A time fails only if it is surely above the baseline's by more than the minimum effect. */
+#include "report/base/units.h"
+#include "report/gate/gates.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double significance = 0.01;
+
+/* A rise of less than this share of the span is no effect, however brief the kernel. */
+static const double least_share_of_span = 0.01;
+
+/* A site is named if it explains this much of the change. */
+static const double notable_share = 0.1;
+
+double chance_of_ranks(const int64_t *before, size_t before_count, const int64_t *now,
+                       size_t now_count)
+{
+    size_t upsets = 0;
+    for (size_t i = 0; i < before_count; i++)
+        for (size_t j = 0; j < now_count; j++)
+            upsets += now[j] <= before[i];
+    /* After round i, row j holds the chance of each number of upsets among i old and j new runs:
+     * the slowest is either an old run, which upsets all j, or a new one.
+     */
+    size_t width = upsets + 1;
+    double *chances = NEW_ARRAY(double, (now_count + 1) * width), sum = 0;
+    for (size_t j = 0; j <= now_count; j++)
+        chances[j * width] = 1;
+    for (size_t i = 1; i <= before_count; i++)
+        for (size_t j = 1; j <= now_count; j++)
+            for (size_t at = j * width + upsets, u = width; u-- > 0; at--)
+                chances[at] =
+                    (i * (u >= j ? chances[at - j] : 0) + j * chances[at - width]) / (i + j);
+    for (size_t u = 0; u <= upsets; u++)
+        sum += chances[now_count * width + u];
+    free(chances);
+    return sum;
+}
+
+static int64_t allowed(const struct comparison *comparison, int64_t ns)
+{
+    const struct timing *span = comparison->before->timings.items;
+    double rise =
+        MAX(comparison->min_effect * ns, least_share_of_span * median_of(span->runs, span->count));
+    return ns + to_whole(MIN(rise, 0x1p59));
+}
+
+static bool launches(const struct job *job, const struct job_site *site, const char *kernel)
+{
+    EACH (some, job->launches)
+        if (&job->sites.items[some->site] == site &&
+            strcmp(job->kernels.items[some->kernel].name, kernel) == 0)
+            return true;
+    return false;
+}
+
+static void blame_sites(struct verdict *verdict, const struct comparison *comparison,
+                        const struct timing *timing, struct outcome *outcome)
+{
+    bool is_span = timing->kind == TIMING_SPAN;
+    EACH (site, comparison->now->sites) {
+        const struct baseline_site *old =
+            comparison->pairings[site - comparison->now->sites.items].before;
+        int64_t before = !old ? 0 : is_span ? old->host_ns : old->device_ns;
+        int64_t actual = is_span ? site->host_ns : site->device_ns;
+        if (actual - before >= notable_share * outcome->change &&
+            (is_span || (timing->kind == TIMING_TRANSFERS
+                             ? is_transfer_function(site->function)
+                             : launches(verdict->job, site->site, timing->kernel))))
+            blame(verdict, outcome, site->site, before, actual);
+    }
+    if (is_span && outcome->culprits.count == 0)
+        outcome->advice = "No OpenCL call explains it: look at the host's own code.";
+}
+
+static void judge_timing(struct verdict *verdict, const struct comparison *comparison,
+                         const struct timing *before, const struct timing *now, const char *scope)
+{
+    struct pool *pool = verdict->job->pool;
+    int64_t limits[MOST_TIMED_RUNS], now_limits[MOST_TIMED_RUNS];
+    for (size_t i = 0; i < before->count; i++)
+        limits[i] = allowed(comparison, before->runs[i]);
+    for (size_t i = 0; i < now->count; i++)
+        now_limits[i] = allowed(comparison, now->runs[i]);
+    struct outcome outcome = {
+        .gate = GATE_TIME,
+        .scope = scope,
+        .key = figure_key(now->kind == TIMING_SPAN ? FIGURE_SPAN_NS : FIGURE_DEVICE_NS),
+        .kind = QUANTITY_TIME,
+        .baseline = median_of(before->runs, before->count),
+        .limit = median_of(limits, before->count),
+        .actual = median_of(now->runs, now->count),
+        .file = comparison->path,
+    };
+    bool is_over = outcome.actual > outcome.limit;
+    outcome.failed =
+        is_over && chance_of_ranks(limits, before->count, now->runs, now->count) <= significance;
+    struct outcome *added = add_outcome(verdict, outcome);
+    const char *subject =
+        now->kind == TIMING_SPAN ? "The span" : pool_printf(pool, "The time of %s", scope);
+    if (outcome.failed)
+        blame_sites(verdict, comparison, now, added);
+    else if (is_over)
+        ADD_TO_VERDICT(verdict, notes,
+                       "%s went from %s to %s, but the runs vary too much to be sure; more runs "
+                       "would tell.",
+                       subject, show_time(outcome.baseline).text, show_time(outcome.actual).text);
+    else if (outcome.actual < outcome.baseline &&
+             chance_of_ranks(now_limits, now->count, before->runs, before->count) <= significance)
+        ADD_TO_VERDICT(verdict, improvements, "%s fell from %s to %s.", subject,
+                       show_time(outcome.baseline).text, show_time(outcome.actual).text);
+}
+
+static const struct timing *find_timing(const struct baseline *baseline, const struct timing *like)
+{
+    EACH (timing, baseline->timings)
+        if (timing->kind == like->kind && strcmp(timing->kernel, like->kernel) == 0)
+            return timing;
+    return NULL;
+}
+
+void judge_times(struct verdict *verdict, const struct comparison *comparison)
+{
+    struct pool *pool = verdict->job->pool;
+    const char *difference =
+        setup_difference(pool, &comparison->before->setup, &comparison->now->setup);
+    if (difference) {
+        ADD_TO_VERDICT(verdict, faults,
+                       "Times cannot be compared: the baseline and these runs have different %s. "
+                       "Make the baseline as you make the runs, or leave out --time.",
+                       difference);
+        return;
+    }
+    EACH (before, comparison->before->timings) {
+        const struct timing *now = find_timing(comparison->now, before);
+        const char *scope = before->kind == TIMING_KERNEL
+                                ? pool_printf(pool, "kernel %s", before->kernel)
+                            : before->kind == TIMING_SPAN ? "total"
+                                                          : "transfers";
+        if (!now)
+            ADD_TO_VERDICT(verdict, notes, "The baseline's %s no longer runs.", scope);
+        else if (!now->runs)
+            ADD_TO_VERDICT(verdict, faults,
+                           "The time of %s was not measured: the driver gave bad timestamps or "
+                           "none. 'cltap report' says more.",
+                           scope);
+        else
+            judge_timing(verdict, comparison, before, now, scope);
+    }
+}
