@@ -21,3 +21,28 @@ $(SUBJECTS)/stripped.so: $(SUBJECTS)/optimised.so
 	$(OBJCOPY) --only-keep-debug --compress-debug-sections $< $(@D)/stripped.debug
 	$(OBJCOPY) --strip-all $< $@
 	$(OBJCOPY) --strip-all --add-gnu-debuglink=$(@D)/stripped.debug $< $(@D)/linked.so
+
+# The fuzzers. `make fuzz` runs each for FUZZ_SECONDS; `make test-fuzz` is a short, seeded run.
+
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
+FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZED_FOLDERS := base trace pack load model summary rules analysis render
+FUZZED_OBJECTS := $(call objects_of,$(wildcard $(FUZZED_FOLDERS:%=report/%/*.[cS])) \
+	tests/fuzz/harness.c tests/unit/support/scratch.c)
+
+.PHONY: fuzz test-fuzz fuzz-tools fuzzers
+fuzz: fuzz-tools
+	BUILD=$(BUILD) tests/fuzz/run.sh $(FUZZ_SECONDS)
+
+test-fuzz: fuzz-tools
+	BUILD=$(BUILD) tests/fuzz/run.sh
+
+fuzz-tools: all $(TEST_PROGRAMS) $(addprefix $(BUILD)/tests/driver/,libsimcl.so libsimclock.so)
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='-O1 -g1' \
+		SANITIZE=fuzzer-no-link,address,undefined fuzzers
+
+fuzzers: $(FUZZERS)
+$(BUILD)/fuzz_trace: $(call objects_of,tests/fuzz/record_mutator.c)
+$(FUZZERS): $(BUILD)/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZED_OBJECTS)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=find_installed_files $^ $(PROGRAM_LIBS) -o $@

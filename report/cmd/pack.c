@@ -3,12 +3,12 @@
 #include "report/base/errors.h"
 #include "report/base/units.h"
 #include "report/cmd/analysis_options.h"
+#include "report/cmd/same_file.h"
 #include "report/load/calibrations.h"
 #include "report/pack/listing.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 extern const struct verb pack_verb;
@@ -24,13 +24,6 @@ static bool is_stdout(const char *path)
     return strcmp(path, "-") == 0;
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-    return strcmp(first, second) == 0 || (stat(first, &a) == 0 && stat(second, &b) == 0 &&
-                                          a.st_dev == b.st_dev && a.st_ino == b.st_ino);
-}
-
 static void check_request(const struct request *request)
 {
     if (!request->pack_path && (!request->list || request->redact))
@@ -39,8 +32,7 @@ static void check_request(const struct request *request)
         fail_usage(&pack_verb, "--key is only for --redact");
     if (!request->pack_path)
         return;
-    if (is_same_file(request->pack_path, request->trace_path))
-        fail_usage(&pack_verb, "the pack would replace its own trace; give -o another name");
+    protect_trace(request->trace_path, request->pack_path);
     if (request->key_path && is_same_file(request->key_path, request->pack_path))
         fail_usage(&pack_verb, "the pack would replace its key; give --key another name");
     if (!is_stdout(request->pack_path))

@@ -1,6 +1,7 @@
 #include "report/base/errors.h"
 #include "report/cmd/analysis_options.h"
 #include "report/cmd/run_folder.h"
+#include "report/cmd/same_file.h"
 
 #include <string.h>
 
@@ -48,6 +49,7 @@ static int run(int argc, char **argv)
     }
     if (argc - optind != 1)
         fail_usage(&report_verb, "name one trace: a run's folder, a process's file or a pack");
+    protect_trace(argv[optind], path);
     struct report *report = report_build(argv[optind], &analysis);
     free_analysis_options(&analysis);
     if (!report)

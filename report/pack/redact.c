@@ -18,17 +18,11 @@ static bool is_public_variable(const char *name)
                                         "CLTAP_TIMING",
                                         "CUDA_CACHE_DISABLE",
                                         "CUDA_CACHE_PATH",
-                                        "CUDA_DEVICE_ORDER",
-                                        "CUDA_LAUNCH_BLOCKING",
                                         "CUDA_VISIBLE_DEVICES",
                                         "GPU_DEVICE_ORDINAL",
                                         "GPU_MAX_ALLOC_PERCENT",
                                         "GPU_MAX_HEAP_SIZE",
                                         "GPU_MAX_HW_QUEUES",
-                                        "HSA_ENABLE_SDMA",
-                                        "LD_LIBRARY_PATH",
-                                        "LD_PRELOAD",
-                                        "NVIDIA_VISIBLE_DEVICES",
                                         "OCL_ICD_FILENAMES",
                                         "OCL_ICD_VENDORS",
                                         "OPENCL_LAYERS",
@@ -42,7 +36,6 @@ static bool is_public_variable(const char *name)
                                         "PYOPENCL_NO_CACHE",
                                         "ROCR_VISIBLE_DEVICES",
                                         "RUSTICL_ENABLE",
-                                        "ZE_AFFINITY_MASK",
                                         NULL};
     for (const char *const *known = names; *known; known++)
         if (strcmp(name, *known) == 0)

@@ -233,7 +233,8 @@ void findings_build(struct findings *findings, const struct model *model,
     };
     double notable_share = notable_part * MIN(settings->warning_share, settings->critical_share);
     struct judge judge = {
-        .search = {model, summary, settings, MAX(to_whole(notable_share * unprofiled.span_ns), 1)},
+        .search = {model, summary, settings,
+                   .notable_ns = MAX(to_whole(notable_share * unprofiled.span_ns), 1)},
         .findings = findings,
     };
     for (size_t i = 0; i < RULE_COUNT; i++) {

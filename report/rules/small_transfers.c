@@ -113,19 +113,23 @@ static const struct {
     const char *name, *seen, *advice, *assumes;
 } patterns[PATTERN_COUNT] = {
     [ADJACENT] = {"adjacent", "cover adjacent ranges of one buffer",
-                  "Merge each run into one transfer of the whole range."},
-    [STRIDED] = {"strided", "lie at a fixed stride in one buffer",
-                 "Replace each run with one rect call (clEnqueueWriteBufferRect, ReadBufferRect "
-                 "or CopyBufferRect), with the stride as its row pitch."},
+                  .advice = "Merge each run into one transfer of the whole range."},
+    [STRIDED] =
+        {"strided", "lie at a fixed stride in one buffer",
+         .advice = "Replace each run with one rect call (clEnqueueWriteBufferRect, ReadBufferRect "
+                   "or CopyBufferRect), with the stride as its row pitch."},
     [REPEATED] = {"repeated", "use the same range, with no kernel between them",
-                  "Batch the values in host memory and transfer them at once, or transfer only "
-                  "the one that is used."},
-    [SCATTERED] = {"scattered", "go to scattered places, with no kernel between them",
-                   "Pack the pieces into one staging buffer, transfer it once, and let a kernel "
+                  .advice =
+                      "Batch the values in host memory and transfer them at once, or transfer only "
+                      "the one that is used."},
+    [SCATTERED] =
+        {"scattered", "go to scattered places, with no kernel between them",
+         .advice = "Pack the pieces into one staging buffer, transfer it once, and let a kernel "
                    "gather or scatter them."},
     [SCALAR] = {"scalar", "could be passed by value",
-                "Pass the value as a kernel argument (clSetKernelArg). If it only resets a "
-                "counter, let a kernel do that."},
+                .advice =
+                    "Pass the value as a kernel argument (clSetKernelArg). If it only resets a "
+                    "counter, let a kernel do that."},
     [READ_BACK] = {"read-back", "fetch a result after each step of a loop",
                    "Keep each step's result in its own slot of a device buffer, and read them "
                    "together. To test for convergence, read only every few steps.",

@@ -1,0 +1,88 @@
+/* A process's file, through the analysis and every format; and its pack must report the same. */
+#include "report/pack/pack.h"
+#include "tests/fuzz/harness.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The header's reserved word says how to use an input. */
+struct variation {
+    unsigned twin : 1; /* a second process with the same records */
+    unsigned calibrated : 1;
+    unsigned eager : 1; /* any saving is a warning */
+    unsigned narrowing : 3;
+    unsigned packing : 4;
+    unsigned moment : 22;
+};
+
+enum { FROM_MOMENT = 1, TO_MOMENT, FIRST_QUEUE };
+enum { PACK_PLAIN = 1, PACK_REDACTED };
+
+static struct report_options options_for(struct variation variation)
+{
+    static uint32_t first_queue = 1;
+    struct report_options options = DEFAULT_REPORT_OPTIONS;
+    struct narrowing *narrowing = &options.model.narrowing;
+    if (variation.eager)
+        options.rules.warning_share = options.rules.min_saving_ns = 0;
+    narrowing->from_ns = variation.narrowing == FROM_MOMENT ? variation.moment * 16L : 0;
+    narrowing->to_ns = variation.narrowing == TO_MOMENT ? variation.moment * 16L : 0;
+    narrowing->queues.items = &first_queue;
+    narrowing->queues.count = variation.narrowing == FIRST_QUEUE;
+    return options;
+}
+
+static void pack(const char *folder, const char *path, bool redact)
+{
+    char *key_path = scratch_path("key");
+    struct pack_options options = {.key = redact ? key_open(key_path) : NULL};
+    struct trace *trace = trace_open(folder);
+    unlink(path);
+    FILE *out = fopen(path, "we");
+    REQUIRE(pack_write(trace, &options, out, &(struct pack_totals){0}));
+    fclose(out);
+    trace_close(trace);
+    key_close(options.key);
+    free(key_path);
+}
+
+static void require_same_from_pack(const char *folder, const struct report_options *options,
+                                   const json_t *report, bool redact)
+{
+    char *path = scratch_path("input.cltap");
+    pack(folder, path, redact);
+    json_t *packed = report_in_every_format(path, options);
+    REQUIRE(packed);
+    if (!redact)
+        REQUIRE(json_equal(report, packed));
+    json_decref(packed);
+    free(path);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct variation variation = {0};
+    if (size >= sizeof(struct cltap_header))
+        memcpy(&variation, data + offsetof(struct cltap_header, reserved), sizeof variation);
+    char *folder = scratch_path("run"), *calibration = seed_path("calibrations/simulated.json");
+    char *first = scratch_path("run/1.cltrace"), *second = scratch_path("run/2.cltrace");
+    mkdir(folder, 0700);
+    replace_file(first, data, size);
+    unlink(second);
+    REQUIRE(!variation.twin || link(first, second) == 0);
+
+    struct report_options options = options_for(variation);
+    options.model.calibration_path = variation.calibrated ? calibration : NULL;
+    json_t *report = report_in_every_format(folder, &options);
+    if (report && (variation.packing == PACK_PLAIN || variation.packing == PACK_REDACTED))
+        require_same_from_pack(folder, &options, report, variation.packing == PACK_REDACTED);
+    json_decref(report);
+    free(first);
+    free(second);
+    free(calibration);
+    free(folder);
+    return 0;
+}
