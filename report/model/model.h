@@ -98,6 +98,15 @@ struct site {
     size_t via_count;
 };
 
+/* The outermost of the program's own functions in `via`, or NULL. */
+static inline const struct location *site_helper(const struct site *site)
+{
+    for (size_t i = 0; i < site->via_count; i++)
+        if (!site->via[i].is_plumbing && site->via[i].function)
+            return &site->via[i];
+    return NULL;
+}
+
 struct failure {
     uint32_t site;
     int code;

@@ -116,19 +116,22 @@ static json_t *process_json(const struct report *report, const struct process *p
     return json;
 }
 
+json_t *cost_json(const struct cost_line *line)
+{
+    return json_pack("{s:I, s:s, s:o, s:s, s:I, s:I}", "latency_ns", WHOLE(line->latency_ns),
+                     "latency_source", cost_source_name(line->latency_source), "gb_per_s",
+                     rate_json(line->bytes_per_ns), "bandwidth_source",
+                     cost_source_name(line->bandwidth_source), "break_even_bytes",
+                     WHOLE(break_even_bytes(line)), "samples", WHOLE(line->samples));
+}
+
 static json_t *device_json(const struct device *device)
 {
     json_t *costs = json_object();
     for (enum route route = 0; route < ROUTE_COUNT; route++) {
         const struct cost_line *line = &device->costs[route];
         if (line->samples || line->bandwidth_source == COST_CALIBRATED)
-            json_object_set_new(
-                costs, route_name(route),
-                json_pack("{s:I, s:s, s:o, s:s, s:I, s:I}", "latency_ns", WHOLE(line->latency_ns),
-                          "latency_source", cost_source_name(line->latency_source), "gb_per_s",
-                          rate_json(line->bytes_per_ns), "bandwidth_source",
-                          cost_source_name(line->bandwidth_source), "break_even_bytes",
-                          WHOLE(break_even_bytes(line)), "samples", WHOLE(line->samples)));
+            json_object_set_new(costs, route_name(route), cost_json(line));
     }
     return json_pack("{s:s?, s:s?, s:s?, s:s?, s:s?, s:b, s:o, s:b, s:I, s:o}", "name",
                      device->name, "driver_version", device->driver_version, "vendor",

@@ -16,12 +16,6 @@ static json_t *spread_json(const struct spread *spread)
                      time_json(spread->p95));
 }
 
-/* The list of devices leaves out the unknown one. */
-static json_t *device_index_json(uint32_t device)
-{
-    return device ? json_integer(device - 1) : json_null();
-}
-
 static json_t *kernel_json(const struct model *model, const struct kernel_summary *kernel)
 {
     json_t *groups = json_array();

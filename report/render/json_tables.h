@@ -6,12 +6,19 @@
 
 void add_json_tables(json_t *into, const struct report *report);
 json_t *time_split_json(const struct time_split *split);
+json_t *cost_json(const struct cost_line *line);
 
 /* In GB/s; null if not above 0. */
 json_t *rate_json(double bytes_per_ns);
 
 /* json_pack's "I" reads exactly this type. */
 #define WHOLE(number) ((json_int_t)(number))
+
+/* The list of devices leaves out the unknown one. */
+static inline json_t *device_index_json(uint32_t device)
+{
+    return device ? json_integer(device - 1) : json_null();
+}
 
 static inline json_t *site_json(const struct model *model, uint32_t site)
 {

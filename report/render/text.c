@@ -74,14 +74,11 @@ static void show_finding_title(const struct view *view, const struct finding *fi
                    pool_printf(page->pool, "%zu. %s, %s%s", number, finding->rule,
                                severity_name(finding->severity), *saving ? ":" : ""),
                    saving);
-    const struct location *via = site->via;
-    while (via < site->via + site->via_count && (via->is_plumbing || !via->function))
-        via++;
-    bool has_helper = via < site->via + site->via_count;
+    const struct location *helper = site_helper(site);
     page_paragraph(page, INDENT, TONE_PLAIN, NULL,
                    pool_printf(page->pool, "%s in %s%s%s", function_name(site->function),
-                               site_text(view, finding->site), has_helper ? ", through " : "",
-                               has_helper ? location_text(page->pool, via) : ""));
+                               site_text(view, finding->site), helper ? ", through " : "",
+                               helper ? location_text(page->pool, helper) : ""));
 }
 
 static void show_finding(const struct view *view, const struct finding *finding, size_t number,
@@ -133,9 +130,7 @@ static void show_findings(const struct view *view, enum detail detail)
 
 static enum tone verdict_tone(const struct report *report)
 {
-    enum severity worst = SEVERITY_INFO;
-    EACH (finding, report->findings.list)
-        worst = MAX(worst, finding->severity);
+    enum severity worst = worst_severity(&report->findings);
     return worst == SEVERITY_CRITICAL  ? TONE_BAD
            : worst == SEVERITY_WARNING ? TONE_WARNING
                                        : TONE_GOOD;

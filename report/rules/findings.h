@@ -31,6 +31,14 @@ struct findings {
     uint64_t silenced, unjudged; /* by the settings; too many and too small to replay */
 };
 
+static inline enum severity worst_severity(const struct findings *findings)
+{
+    enum severity worst = SEVERITY_INFO;
+    EACH (finding, findings->list)
+        worst = MAX(worst, finding->severity);
+    return worst;
+}
+
 struct silence {
     const char *rule, *function; /* shell patterns; the function is OpenCL's or the program's */
 };
