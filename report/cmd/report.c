@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
-static const char *const formats[] = {"text", "json", "markdown", NULL};
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
+static const char *const formats[] = {"text", "json", "markdown", "html", NULL};
 
 extern const struct verb report_verb;
 
@@ -15,6 +15,8 @@ static void write_report(const struct report *report, enum format format, enum d
 {
     if (format == FORMAT_JSON)
         write_json(report_json(report), out);
+    else if (format == FORMAT_HTML)
+        write_html_report(report, out);
     else
         print_report(report, out, format == FORMAT_TEXT ? PAGE_TEXT : PAGE_MARKDOWN, detail);
 }
@@ -66,7 +68,7 @@ const struct verb report_verb = {
     "Say where a recorded run lost time, and what to change",
     "Usage: cltap report TRACE [OPTION]...\n"
     "Analyses a run's folder, one process's file, or a pack.\n\n"
-    "  --format FORMAT        text (default), json or markdown\n"
+    "  --format FORMAT        text (default), json, markdown or html\n"
     "  -o, --output FILE      Write here, and not to stdout\n"
     "  --all                  Cut no table or list short\n" JUDGING_HELP NARROWING_HELP SYMBOL_HELP
     "\n"

@@ -16,6 +16,9 @@ enum detail {
 /* As text or Markdown. */
 void render_page(const struct report *report, struct page *page, enum detail detail);
 
+/* One page that needs no other file, and stays under 10 MB. */
+void write_html_report(const struct report *report, FILE *out);
+
 json_t *report_json(const struct report *report);
 json_t *location_json(const struct location *location);
 json_t *strings_json(const char *const *strings, size_t count);

@@ -1,0 +1,48 @@
+#include "report/overview/parts.h"
+
+#include <stdlib.h>
+
+enum activity call_activity(const struct call *call)
+{
+    if (call->role == CLTAP_ROLE_WRITE)
+        return ACTIVITY_WRITE;
+    if (call->role == CLTAP_ROLE_READ)
+        return ACTIVITY_READ;
+    if (is_transfer(call))
+        return ACTIVITY_OTHER_TRANSFER;
+    if (call->role == CLTAP_ROLE_KERNEL)
+        return ACTIVITY_KERNEL;
+    if (call->role == CLTAP_ROLE_BUILD)
+        return ACTIVITY_BUILD;
+    return !is_command(call) && call->flags & CALL_WAITS ? ACTIVITY_WAIT : ACTIVITY_OTHER;
+}
+
+void overview_build(struct overview *overview, const struct report *report,
+                    const struct overview_limits *limits)
+{
+    *overview = (struct overview){0};
+    choose_lanes(overview, report, limits->lanes);
+    fill_lanes(overview, report, limits);
+    plot_transfers(overview, report->model, limits);
+    find_ceilings(overview, report);
+    rank_buffers(overview, report->model);
+    rank_sites(overview, report->model);
+}
+
+void overview_free(struct overview *overview)
+{
+    EACH (lane, overview->lanes.list)
+        for (size_t row = 0; row < MAX_LANE_ROWS; row++)
+            free(lane->rows[row].items);
+    free(overview->lanes.list.items);
+    free(overview->lanes.of_thread);
+    free(overview->lanes.of_queue);
+    free(overview->lanes.detailed.items);
+    EACH (plot, overview->plots)
+        free(plot->points.items);
+    free(overview->plots.items);
+    free(overview->ceilings);
+    free(overview->buffers.items);
+    free(overview->sites.items);
+    free(overview->merges.items);
+}

@@ -1,0 +1,121 @@
+/* What a page draws of a run, in a size that does not grow with the run. */
+#ifndef REPORT_OVERVIEW_OVERVIEW_H
+#define REPORT_OVERVIEW_OVERVIEW_H
+
+#include "report/analysis/report.h"
+
+enum activity {
+    ACTIVITY_WRITE,
+    ACTIVITY_READ,
+    ACTIVITY_OTHER_TRANSFER,
+    ACTIVITY_KERNEL,
+    ACTIVITY_BUILD,
+    ACTIVITY_WAIT,
+    ACTIVITY_OTHER,
+    ACTIVITY_COUNT
+};
+
+enum activity call_activity(const struct call *call);
+
+static inline bool is_timed_command(const struct call *call)
+{
+    return is_command(call) && call->flags & CALL_TIMED;
+}
+
+/* One call on a thread, one command on a queue, or several neighbours merged. */
+struct slice {
+    int64_t start, end;
+    uint32_t longest; /* call */
+    uint64_t count, blocking, bytes;
+    int64_t activity_ns[ACTIVITY_COUNT];
+    int64_t lost_ns;   /* within it: a thread stalled, or a queue idle */
+    int64_t idle_ns;   /* of a queue, just before it; 0 where an untimed command may have run */
+    int64_t unsent_ns; /* the part of idle_ns before the host enqueued the command */
+};
+
+enum { MAX_LANE_ROWS = 4 };
+
+/* A host thread or a device queue. What overlaps goes on further rows, so no row has an overlap. */
+struct lane {
+    bool is_queue;
+    uint32_t subject; /* the thread or queue, or the first of them */
+    uint32_t members; /* above 1 where the least busy share a lane */
+    uint64_t calls;   /* of a queue, its timed commands */
+    int64_t busy_ns;
+    ARRAY(struct slice) rows[MAX_LANE_ROWS];
+};
+
+struct stretch {
+    int64_t start, end;
+};
+
+struct lanes {
+    ARRAY(struct lane) list;
+    uint32_t *of_thread, *of_queue; /* indexes in the list, for those with calls */
+    int64_t start, end;
+    int64_t grain_ns; /* neighbours that together span less are merged; 0 if none need be */
+    ARRAY(struct stretch) detailed; /* where the grain does not apply */
+};
+
+/* Transfers of nearly the same size and time, at their mean. */
+struct point {
+    double bytes, ns;
+    uint64_t count;
+    uint32_t example; /* call */
+    bool is_first_use;
+};
+
+struct plot {
+    uint32_t device;
+    enum route route;
+    uint64_t transfers;
+    ARRAY(struct point) points;
+};
+
+/* The best rate known for a kind of transfer; 0 if none is. */
+struct ceiling {
+    double bytes_per_ns;
+    enum cost_source source;
+};
+
+/* Uses of a sub-buffer count as uses of its parent. */
+struct buffer_use {
+    uint32_t memory;
+    uint64_t transfers, launches;
+    uint64_t written_bytes, read_bytes, other_bytes;
+    int64_t transfer_ns; /* on the device, or UNMEASURED */
+};
+
+struct site_use {
+    uint32_t site;
+    uint32_t longest; /* call, or NO_CALL */
+    int64_t total_ns; /* on the host and the device */
+};
+
+struct overview {
+    struct lanes lanes;
+    ARRAY(struct plot) plots;
+    struct ceiling *ceilings;         /* by the summary's transfer group */
+    ARRAY(struct buffer_use) buffers; /* most bytes moved first */
+    ARRAY(struct site_use) sites;     /* longest first */
+    ARRAY(const char *) merges;       /* sentences: what the timeline merged or lacks */
+    const char *binning;              /* a sentence: what the plots merged, or NULL */
+};
+
+struct overview_limits {
+    size_t lanes;          /* of threads, and again of queues */
+    size_t slices;         /* leave room for two for each detailed call */
+    size_t detailed_calls; /* kept one by one where the rest is merged */
+    size_t plots, points;
+};
+
+#define PAGE_LIMITS                                                                                \
+    {                                                                                              \
+        .lanes = 24, .slices = 64000, .detailed_calls = 16000, .plots = 40, .points = 6000         \
+    }
+
+void overview_build(struct overview *overview, const struct report *report,
+                    const struct overview_limits *limits);
+void overview_free(struct overview *overview);
+
+#endif

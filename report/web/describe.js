@@ -1,0 +1,84 @@
+// What the timeline says of a call, a block or a gap.
+import { ACTIVITIES } from "./data.js";
+import { el } from "./dom.js";
+import { callOf } from "./lanes.js";
+import { counted, showBytes, showCount, showMoment, showShare, showTime } from "./units.js";
+
+/** @import { Block, Call, Slice, Span, Spot } from "./lanes.js" */
+/** @import { Description } from "./tooltip.js" */
+
+/** @param {Span} span */
+function spanText({ start, end }) {
+  return `${showTime(end - start)}, from ${showMoment(start, Math.max((end - start) / 10, 100))}`;
+}
+
+/** @param {Call} call @returns {Description} */
+function describeCall(call) {
+  const { host, device } = call;
+  return {
+    title: call.name,
+    colour: ACTIVITIES[call.activity].key,
+    facts: [
+      ["Call site", el("code", "", call.place)],
+      [call.workSize ? "Kernel" : "Object", call.subject],
+      ["Size", call.workSize ? `${call.workSize} work-items` : call.bytes > 0 && showBytes(call.bytes)],
+      ["Flags", call.flags],
+      [call.waits ? "Host stalled" : "In the call", spanText(host)],
+      ["Until it started", device && showTime(Math.max(device.start - host.start, 0))],
+      ["On the device", device ? spanText(device) : call.isUntimed && "not measured"],
+    ],
+  };
+}
+
+/** @param {Slice} slice @param {Block} block @param {boolean} onQueue @returns {Description} */
+function describeBlock(slice, block, onQueue) {
+  const { activityNs } = block;
+  /** @type {import("./dom.js").Fact[]} */
+  const activities = ACTIVITIES.map(({ label }, i) => [label, activityNs[i] > 0 && showTime(activityNs[i])]);
+  return {
+    title: `${counted(block.count, onQueue ? "command" : "call")}, merged`,
+    colour: ACTIVITIES[activityNs.indexOf(Math.max(...activityNs))].key,
+    facts: [
+      ["Span", spanText(slice)],
+      ...activities,
+      [onQueue ? "Idle" : "Stalled",
+        slice.lostNs > 0 && `${showTime(slice.lostNs)} (${showShare(slice.lostNs, slice.end - slice.start)})`],
+      ["Size", block.bytes > 0 && `${showBytes(block.bytes)} in all`],
+      ["Flags", `${showCount(block.blocking)} blocking`],
+      ["Longest", el("code", "", block.longest)],
+    ],
+  };
+}
+
+/** @param {Slice} next @returns {Description} */
+function describeGap(next) {
+  return {
+    title: "Queue idle",
+    colour: "idle",
+    facts: [
+      ["Span", spanText({ start: next.start - next.idleBefore, end: next.start })],
+      ["Nothing enqueued", next.unsent > 0 && showTime(next.unsent)],
+      ["Enqueued, not started", next.idleBefore > next.unsent && showTime(next.idleBefore - next.unsent)],
+      ["Ended by", next.call && el("code", "", `${next.call.name} in ${next.call.place}`)],
+    ],
+  };
+}
+
+/** @param {Spot} spot */
+export function describeSpot(spot) {
+  const slice = spot.row.slices[spot.index];
+  const call = callOf(spot);
+  if (call) return describeCall(call);
+  return slice.block && !spot.isGap ? describeBlock(slice, slice.block, spot.row.lane.isQueue) : describeGap(slice);
+}
+
+/** What a selection adds to a hover. @param {Spot} spot @returns {import("./dom.js").Fact[]} */
+export function furtherFacts(spot) {
+  const slice = spot.row.slices[spot.index];
+  const options = `--from ${slice.start}ns --to ${slice.end}ns`;
+  return [
+    ["Lane", spot.row.lane.name],
+    ["Idle before", !spot.isGap && !spot.call && slice.idleBefore > 0 && showTime(slice.idleBefore)],
+    ["To see each", slice.block && !spot.isGap && !spot.row.lane.isQueue && el("code", "", options)],
+  ];
+}

@@ -1,0 +1,133 @@
+// The timeline's data unpacked and placed, and what lies at a given spot.
+
+/** @import { BlockRow, CallRow, LaneData, Report, SingleRow } from "./data.js" */
+
+/**
+ * @typedef {{start: number, end: number}} Span
+ * @typedef {{activity: number, name: string, place: string, subject: string, flags: string, bytes: number,
+ *   workSize: string, waits: boolean, isUntimed: boolean, host: Span & {lane: number},
+ *   device: (Span & {lane: number}) | null}} Call
+ * @typedef {{count: number, blocking: number, bytes: number, longest: string, activityNs: number[]}} Block
+ * @typedef {Span & {idleBefore: number, unsent: number, lostNs: number, call: Call | null,
+ *   block: Block | null}} Slice either one call or a block of them
+ * @typedef {{name: string, owner: string, isQueue: boolean, top: number, height: number, rows: Row[]}} Lane
+ * @typedef {{lane: Lane, top: number, slices: Slice[]}} Row
+ * @typedef {{row: Row, index: number, isGap?: boolean, call?: Call}} Spot a slice, the gap before it, or a call in it
+ */
+
+export const BAR_HEIGHT = 26;
+export const ROW_HEIGHT = BAR_HEIGHT + 2;
+export const STRIP_HEIGHT = 6;
+const LANE_PADDING = 10;
+const KERNEL_ACTIVITY = 3;
+
+/** @param {CallRow} row @param {string[]} names @returns {Call} */
+function unpackCall(row, names) {
+  const [activity, name, place, subject, flags, size, waits, lane, start, hostNs, queue, delay = 0, deviceNs = 0] = row;
+  const isKernel = activity === KERNEL_ACTIVITY;
+  return {
+    activity, waits,
+    name: names[name], place: names[place], subject: names[subject], flags: names[flags],
+    bytes: isKernel ? 0 : size, workSize: isKernel ? names[size] : "",
+    isUntimed: queue === null,
+    host: { lane, start, end: start + hostNs },
+    device: typeof queue === "number" ? { lane: queue, start: start + delay, end: start + delay + deviceNs } : null,
+  };
+}
+
+/** @param {SingleRow | BlockRow} row @param {LaneData} lane @param {Call[]} calls @param {string[]} names */
+function unpackSlice(row, lane, calls, names) {
+  if (row.length === 3) {
+    const call = calls[row[2]];
+    const { start, end } = (lane.is_queue && call.device) || call.host;
+    const lostNs = call.waits && !lane.is_queue ? end - start : 0;
+    return { start, end, idleBefore: row[0], unsent: row[1], lostNs, call, block: null };
+  }
+  const [idleBefore, unsent, start, ns, count, blocking, bytes, lostNs, name, place, activityNs] = row;
+  const block = { count, blocking, bytes, longest: `${names[name]} in ${names[place]}`, activityNs };
+  return { start, end: start + ns, idleBefore, unsent, lostNs, call: null, block };
+}
+
+/** @param {Report} report */
+export function unpackTimeline({ timeline, calls: callRows, names }) {
+  const calls = callRows.map((row) => unpackCall(row, names));
+  let height = 0;
+  const lanes = timeline.lanes.map((data) => {
+    /** @type {Lane} */
+    const lane = {
+      name: data.name, owner: names[data.owner], isQueue: data.is_queue, rows: [],
+      top: height, height: data.rows.length * ROW_HEIGHT + STRIP_HEIGHT + 2 * LANE_PADDING,
+    };
+    lane.rows = data.rows.map((slices, depth) => ({
+      lane, top: lane.top + LANE_PADDING + depth * ROW_HEIGHT,
+      slices: slices.map((slice) => unpackSlice(slice, data, calls, names)),
+    }));
+    height += lane.height;
+    return lane;
+  });
+  return { calls, lanes, height };
+}
+
+/** @param {Lane} lane */
+export function stripTop(lane) {
+  return lane.top + LANE_PADDING + lane.rows.length * ROW_HEIGHT;
+}
+
+/** The first slice that ends at or after `time`, or the number of slices. @param {Row} row @param {number} time */
+export function firstFrom({ slices }, time) {
+  let low = 0;
+  for (let high = slices.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (slices[middle].end < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** @param {Row} row @param {number} time @returns {Spot} */
+export function nearestSpot(row, time) {
+  const index = Math.min(firstFrom(row, time), row.slices.length - 1);
+  const isEarlierNearer = index > 0 && time - row.slices[index - 1].end < row.slices[index].start - time;
+  return { row, index: isEarlierNearer ? index - 1 : index };
+}
+
+/**
+ * The longest slice within `reach` of a time, or else the idle gap there.
+ * @param {Lane[]} lanes @param {number} y @param {number} time @param {number} reach @returns {Spot | null}
+ */
+export function spotAt(lanes, y, time, reach) {
+  const lane = lanes.find(({ top, height }) => y >= top && y < top + height);
+  if (!lane) return null;
+  const row = lane.rows.find(({ top }) => y < top + ROW_HEIGHT) ?? lane.rows[0];
+  /** @param {Slice} slice */
+  const appeal = ({ start, end }) => (start <= time && time <= end && end - start > reach ? Infinity : end - start);
+  let best = -1;
+  for (let i = firstFrom(row, time - reach); row.slices[i]?.start <= time + reach; i++) {
+    if (best < 0 || appeal(row.slices[i]) > appeal(row.slices[best])) best = i;
+  }
+  if (best >= 0) return { row, index: best };
+  return lane.rows.map((other) => ({ row: other, index: firstFrom(other, time), isGap: true })).find((gap) => {
+    const next = gap.row.slices[gap.index];
+    return next && time < next.start && time >= next.start - next.idleBefore;
+  }) ?? null;
+}
+
+/** The slice that is a call, or the block that holds it. @param {Lane[]} lanes @param {Call} call @returns {Spot} */
+export function spotOfCall(lanes, call, side = call.host) {
+  const spots = lanes[side.lane].rows.map((row) => nearestSpot(row, (side.start + side.end) / 2));
+  const holder = spots.find(({ row, index }) => row.slices[index].call === call) ?? spots.find(({ row, index }) =>
+    row.slices[index].block && row.slices[index].start <= side.start && side.end <= row.slices[index].end);
+  return { ...(holder ?? spots[0]), call };
+}
+
+/** @param {Spot} spot */
+export function callOf(spot) {
+  return spot.isGap ? null : spot.call ?? spot.row.slices[spot.index].call;
+}
+
+/** @param {Spot} spot @returns {Span} */
+export function spanOf(spot) {
+  const slice = spot.row.slices[spot.index];
+  if (spot.isGap) return { start: slice.start - slice.idleBefore, end: slice.start };
+  return spot.call ? (spot.row.lane.isQueue && spot.call.device) || spot.call.host : slice;
+}

@@ -1,0 +1,178 @@
+// Time against size on log axes, with the cost line and the size at which its two terms are equal.
+import { deviceName, spansDevices } from "./data.js";
+import { el, factList, section, shape, swatch, tinted } from "./dom.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
+import { clamp, counted, showBytes, showMoment, showRate, showTime } from "./units.js";
+
+/** @import { Cost, Plot, Point, Report } from "./data.js" */
+/** @import { Jump } from "./summary.js" */
+/** @typedef {{low: number, high: number, ticks: number[], at: (value: number) => number}} Axis */
+
+const PLOT = { width: 560, height: 290, left: 52, right: 538, top: 12, bottom: 262 };
+const MOST_TICKS = 8;
+const DOT_REACH = 24;
+
+/** @type {Record<string, {title: string, colour: string}>} */
+const ROUTES = {
+  write_pageable: { title: "Writes", colour: "write" },
+  write_pinned: { title: "Writes from pinned memory", colour: "write" },
+  read_pageable: { title: "Reads", colour: "read" },
+  read_pinned: { title: "Reads into pinned memory", colour: "read" },
+  copy: { title: "Copies on the device", colour: "copy" },
+};
+
+/** @param {Cost} cost @param {number} bytes */
+function costAt(cost, bytes) {
+  return cost.latency_ns + bytes / cost.gb_per_s;
+}
+
+/** @param {number[]} values @param {number} base @param {number} from @param {number} to @returns {Axis} */
+function logAxis(values, base, from, to) {
+  /** @param {number} value */
+  const log = (value) => Math.log(Math.max(value, 1)) / Math.log(base);
+  const first = Math.max(Math.floor(log(Math.min(...values)) - 0.05), 0);
+  const last = Math.ceil(log(Math.max(...values)) + 0.05);
+  const stride = Math.ceil((last - first + 1) / MOST_TICKS);
+  const powers = Array.from({ length: last - first + 1 }, (_, i) => first + i).filter((power) => power % stride === 0);
+  return {
+    low: base ** first, high: base ** last, ticks: powers.map((power) => base ** power),
+    at: (value) => from + ((to - from) * (log(value) - first)) / (last - first),
+  };
+}
+
+/** The plots share their axes, so that they can be compared by eye. @param {Plot[]} plots */
+function sharedAxes(plots) {
+  const points = plots.flatMap((plot) => plot.points);
+  const breakEvens = plots.flatMap(({ cost }) => [cost.break_even_bytes / 4, cost.break_even_bytes * 4]);
+  const x = logAxis([...points.map(([bytes]) => bytes), ...breakEvens], 4, PLOT.left, PLOT.right);
+  const lineEnds = plots.flatMap(({ cost }) => [costAt(cost, x.low), costAt(cost, x.high)]);
+  return { x, y: logAxis([...points.map(([, ns]) => ns), ...lineEnds], 10, PLOT.bottom, PLOT.top) };
+}
+
+/** @param {Axis} x @param {Axis} y */
+function gridShapes(x, y) {
+  return [
+    ...x.ticks.flatMap((bytes) => [
+      shape("path", { class: "grid", d: `M${x.at(bytes)} ${PLOT.top} V${PLOT.bottom}` }),
+      shape("text", { x: x.at(bytes), y: PLOT.bottom + 18, "text-anchor": "middle" }, showBytes(bytes))]),
+    ...y.ticks.flatMap((ns) => [
+      shape("path", { class: "grid", d: `M${PLOT.left} ${y.at(ns)} H${PLOT.right}` }),
+      shape("text", { x: PLOT.left - 8, y: y.at(ns) + 4, "text-anchor": "end" }, showMoment(ns, ns))]),
+  ];
+}
+
+/** @param {Cost} cost */
+function isAssumed(cost) {
+  return cost.latency_source === "assumed" || cost.bandwidth_source === "assumed";
+}
+
+/** @param {Cost} cost @param {Axis} x @param {Axis} y */
+function costShapes(cost, x, y) {
+  const sizes = Array.from({ length: 65 }, (_, i) => x.low * (x.high / x.low) ** (i / 64));
+  const even = x.at(cost.break_even_bytes);
+  const isRoomOnLeft = even > PLOT.width / 2;
+  return [
+    shape("path", { class: "small", d: `M${PLOT.left} ${PLOT.top} H${even} V${PLOT.bottom} H${PLOT.left} z` }),
+    shape("path", { class: "even", d: `M${even} ${PLOT.top} V${PLOT.bottom}` }),
+    shape("text", { x: PLOT.left + 8, y: PLOT.bottom - 8 }, even > PLOT.left + 100 ? "mostly latency" : ""),
+    shape("text", { class: "strong", x: even + (isRoomOnLeft ? -7 : 7), y: PLOT.top + 16,
+      "text-anchor": isRoomOnLeft ? "end" : "start" },
+    `break-even ${isAssumed(cost) ? "about " : ""}${showBytes(cost.break_even_bytes)}`),
+    shape("polyline", { class: isAssumed(cost) ? "cost assumed" : "cost",
+      points: sizes.map((bytes) => `${x.at(bytes)},${y.at(costAt(cost, bytes))}`).join(" ") }),
+  ];
+}
+
+/** @param {Report} report @param {Plot} plot @param {Point} point @returns {import("./tooltip.js").Description} */
+function describePoint({ calls, names }, plot, [bytes, ns, count, isFirstUse, example]) {
+  return {
+    title: counted(count, isFirstUse ? "first use" : "transfer"),
+    colour: ROUTES[plot.route].colour,
+    facts: [
+      ["Size", showBytes(bytes)],
+      ["Ready to done", showTime(ns)],
+      ["Rate", showRate(bytes / ns)],
+      ["By the line", showTime(costAt(plot.cost, bytes))],
+      [count > 1 ? "First at" : "Call site", el("code", "", names[calls[example][2]])],
+    ],
+  };
+}
+
+/**
+ * The pointer or the arrow keys choose a dot, and a click or Enter shows it on the timeline.
+ * @param {SVGElement} chart @param {SVGElement[]} dots
+ * @param {(index: number) => import("./tooltip.js").Description} describe
+ * @param {(index: number) => void} open
+ */
+function controlDots(chart, dots, describe, open) {
+  let chosen = -1;
+  /** @param {number} index */
+  const choose = (index) => {
+    dots[chosen]?.classList.remove("chosen");
+    chosen = index;
+    if (index < 0) return hideTooltip();
+    dots[index].classList.add("chosen");
+    const { right, bottom } = dots[index].getBoundingClientRect();
+    showTooltip(describe(index), right, bottom);
+  };
+  const places = dots.map((dot) => [Number(dot.getAttribute("cx")), Number(dot.getAttribute("cy"))]);
+  chart.addEventListener("pointermove", (event) => {
+    const { left, top, width } = chart.getBoundingClientRect();
+    const [x, y] = [event.clientX - left, event.clientY - top].map((pixels) => (pixels * PLOT.width) / width);
+    const distances = places.map(([dotX, dotY]) => Math.hypot(dotX - x, dotY - y));
+    choose(distances.indexOf(Math.min(...distances, DOT_REACH)));
+  });
+  for (const type of ["pointerleave", "blur"]) chart.addEventListener(type, () => choose(-1));
+  chart.addEventListener("click", () => chosen >= 0 && open(chosen));
+  chart.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (step) choose(clamp(chosen + step, 0, dots.length - 1));
+    if (event.key === "Enter" && chosen >= 0) open(chosen);
+  });
+}
+
+/** @param {Report} report @param {Plot} plot @param {{x: Axis, y: Axis}} axes @param {Jump} jump */
+function plotCard(report, plot, { x, y }, jump) {
+  const { cost } = plot;
+  const { title, colour } = ROUTES[plot.route];
+  const points = [...plot.points].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const dots = points.map(([bytes, ns, count, isFirstUse]) => shape("circle", {
+    class: isFirstUse ? "dot first" : "dot", cx: x.at(bytes), cy: y.at(ns),
+    r: 3 + Math.log10(count) * (points.length > 200 ? 0.4 : 1.2),
+  }));
+  const chart = shape("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, tabindex: 0, role: "application",
+    "aria-label": `${title}: time against size. The left and right arrow keys go through the dots.` });
+  const [shade, ...line] = costShapes(cost, x, y);
+  chart.append(shade, ...gridShapes(x, y), ...dots, ...line);
+  controlDots(chart, dots, (i) => describePoint(report, plot, points[i]), (i) => jump(points[i][4]));
+  /** @param {string} value @param {string} source */
+  const sourced = (value, source) => el("span", "", el("b", "", value), " ", el("span", "faint", source));
+  const device = spansDevices(report.plots) ? `, ${deviceName(report, plot.device)}` : "";
+  return tinted(el("figure", "card plot",
+    el("h3", "", swatch(colour), title, el("small", "", counted(plot.transfers, "transfer") + device)),
+    chart,
+    factList([
+      ["Latency", sourced(showTime(cost.latency_ns), cost.latency_source)],
+      ["Bandwidth", sourced(showRate(cost.gb_per_s), cost.bandwidth_source)],
+      ["Break-even", sourced(showBytes(cost.break_even_bytes), isAssumed(cost) ? "assumed" : "")],
+    ], "terms")), colour);
+}
+
+/** @param {Report} report @param {Jump} jump */
+export function plotsSection(report, jump) {
+  const { plots, binning } = report;
+  if (!plots.length) {
+    return section("sizes", "Time against size", null, el("p", "card empty", "No write, read or copy was timed."));
+  }
+  const axes = sharedAxes(plots);
+  const notes = [
+    "A larger dot is more transfers, and a ring is a buffer’s first use.",
+    binning,
+    plots.some(({ cost }) => isAssumed(cost)) &&
+      "A dashed line rests on an assumed figure, which this run’s sizes cannot give; cltap calibrate measures it.",
+  ];
+  return section("sizes", "Time against size",
+    "The line is latency + size ÷ bandwidth. Below the break-even size, fewer and larger transfers are cheaper.",
+    el("div", "pair", ...plots.map((plot) => plotCard(report, plot, axes, jump))),
+    el("p", "note", notes.filter(Boolean).join(" ")));
+}

@@ -1,0 +1,102 @@
+// The verdict, where the time went, and the findings.
+import { button, cutNote, el, factList, meter, section, withAttributes } from "./dom.js";
+import { counted, showBytes, showCount, showShare, showTime } from "./units.js";
+
+/** @import { Finding, Report, Severity } from "./data.js" */
+/** @typedef {(call: number) => void} Jump shows a call on the timeline */
+
+const OPEN_FINDINGS = 3;
+
+/** @type {Record<string, string>} */
+const TIME_COLOURS = {
+  kernels_ns: "kernel",
+  exposed_transfers_ns: "write",
+  compilation_ns: "build",
+  first_use_ns: "copy",
+  latency_ns: "stall",
+};
+
+/** Each has a sign of its own, so that colour is never the only cue. @param {Severity | "fine"} severity */
+function badge(severity, text = String(severity)) {
+  const sign = { critical: "▲", warning: "◆", info: "●", fine: "✓" }[severity];
+  return el("span", `badge ${severity}`, withAttributes(el("span", "", sign), { "aria-hidden": "true" }), text);
+}
+
+/** @param {Report} report */
+function figures({ totals, combined_saving: saving }) {
+  /** @param {string} value @param {string} note */
+  const figure = (value, note) => el("span", "", el("b", "", value), el("small", "", note));
+  const [saved, share] = saving?.split(/ \(|\)/) ?? [];
+  return factList([
+    ["Run", figure(showTime(totals.wall_ns), `${showTime(totals.span_ns)} of commands`)],
+    ["Commands", figure(showCount(totals.commands),
+      totals.failed_calls ? `${counted(totals.failed_calls, "call")} failed` : counted(totals.calls, "OpenCL call"))],
+    ["Host blocked", figure(showTime(totals.blocked_ns), counted(totals.blocking_calls, "blocking call"))],
+    ["To the device", figure(showBytes(totals.h2d_bytes), `${showBytes(totals.d2d_bytes)} copied on it`)],
+    ["To the host", figure(showBytes(totals.d2h_bytes), `${showBytes(totals.mapped_bytes)} mapped`)],
+    ["All fixes save", saving ? figure(saved, `${share}, by replay`) : figure("–", "nothing found to win")],
+  ], "card figures");
+}
+
+/** @param {Report} report */
+function timeSplit({ time, time_parts: parts, processes }) {
+  const rows = parts.filter((part) => part.ns > time.total_ns / 200).map((part) => el("li", "",
+    el("span", "", part.label),
+    meter(time.total_ns, [part.ns, TIME_COLOURS[part.key] ?? "other"]),
+    el("span", "right", showTime(part.ns)),
+    el("b", "right", showShare(part.ns, time.total_ns))));
+  const whole = `${showTime(time.total_ns)}${processes.count > 1 ? " of all processes" : ""}`;
+  return el("div", "card split", el("h3", "", `Where the ${whole} went`), el("ul", "bars", ...rows),
+    time.hidden_transfers_ns > time.total_ns / 200 &&
+      el("p", "note", `Kernels hide ${showTime(time.hidden_transfers_ns)} of transfers.`));
+}
+
+/** @param {Report} report */
+export function summarySection(report) {
+  const isFine = report.severity === "info";
+  const losses = report.losses.rows.map((loss) => el("li", "", loss));
+  return withAttributes(el("section", "",
+    el("p", "subject",
+      report.totals.commands || !isFine
+        ? badge(isFine ? "fine" : report.severity, isFine ? "healthy" : report.severity) : badge("info", "no commands"),
+      !report.complete && badge("warning", "incomplete"),
+      withAttributes(el("span", "faint", report.title), { title: report.title })),
+    el("h1", "", report.verdict),
+    losses.length > 0 && el("div", "card losses", el("strong", "", "What this trace lacks"), el("ul", "", ...losses),
+      cutNote(report.losses)),
+    el("div", "overview", figures(report), timeSplit(report))), { id: "summary" });
+}
+
+/** @param {Finding} finding @param {number} index @param {Jump} jump */
+function findingCard(finding, index, jump) {
+  const { example, site } = finding;
+  const head = el("summary", "",
+    el("span", "number", String(index + 1)),
+    el("span", "what",
+      el("span", "rule", el("b", "", finding.rule), badge(finding.severity)),
+      el("code", "faint", `${finding.function} in `, el("span", "place", finding.place))),
+    finding.saving && el("span", "saving", el("small", "", finding.upper_bound ? "saves up to" : "saves"),
+      el("b", "", finding.saving)));
+  const facts = factList([
+    ["Seen", finding.message],
+    ["Repeats", finding.sequence],
+    ["Fix", el("span", "advice", finding.advice)],
+    ["With", finding.other_sites.join(", ")],
+    ["Through", finding.through],
+    ["Assumes", finding.assumes && el("span", "faint", finding.assumes)],
+  ]);
+  const foot = el("p", "foot",
+    example !== null && button("Show an example on the timeline ↓", () => jump(example), "link jump"),
+    site.file && el("code", "faint", site.line ? `${site.file}:${site.line}` : site.file));
+  const card = el("details", `card finding is-${finding.severity}`, head, facts, foot);
+  card.open = index === 0 || (index < OPEN_FINDINGS && finding.severity !== "info");
+  return card;
+}
+
+/** @param {Report} report @param {Jump} jump */
+export function findingsSection({ findings }, jump) {
+  return section("findings", "Findings",
+    findings.count ? "Largest saving first. A saving comes from replaying the run with the fix applied." : null,
+    ...findings.rows.map((finding, index) => findingCard(finding, index, jump)),
+    !findings.count && el("p", "card empty", "No rule found anything to change."), cutNote(findings));
+}

@@ -1,0 +1,181 @@
+// The timeline's state: the span in view and what is selected, and the elements that show them.
+import { describeSpot, furtherFacts } from "./describe.js";
+import { button, el, fill, withAttributes } from "./dom.js";
+import { spanOf, spotOfCall, unpackTimeline } from "./lanes.js";
+import { PAINT_COLOURS, paintLanes, paintMap, paintMark, paintRange, paintRuler, takeBrush } from "./paint.js";
+import { resolveColours } from "./theme.js";
+import { descriptionParts, hideTooltip } from "./tooltip.js";
+import { clamp, showMoment, showTime } from "./units.js";
+
+/** @import { Report } from "./data.js" */
+/** @import { Span, Spot } from "./lanes.js" */
+
+const SHORTEST_VIEW_NS = 100;
+const NEIGHBOURS = 6;
+const PIN_WIDTH = 20;
+
+export class Viewer {
+  /** @param {Report} report */
+  constructor(report) {
+    const { calls, lanes, height } = unpackTimeline(report);
+    const { start, end, detailed } = report.timeline;
+    this.calls = calls;
+    this.lanes = lanes;
+    this.detailed = detailed;
+    /** @type {Span} */
+    this.whole = { start, end: Math.max(end, start + SHORTEST_VIEW_NS) };
+    this.view = this.whole;
+    /** @type {Spot | null} */
+    this.selected = null;
+    /** @type {Spot | null} */
+    this.hovered = null;
+    /** @type {Span | null} being dragged out */
+    this.range = null;
+    /** @type {number | null} */
+    this.highlight = null;
+    this.colours = resolveColours(PAINT_COLOURS);
+    this.stale = { map: true, lanes: true, isScheduled: false };
+
+    this.map = el("canvas", "map");
+    this.frame = el("div", "frame");
+    this.ruler = el("canvas", "ruler");
+    this.canvas = el("canvas");
+    this.marks = withAttributes(el("canvas", "marks"), { tabindex: 0, role: "application", "aria-label": "Timeline" });
+    this.canvas.style.height = this.marks.style.height = `${height}px`;
+    this.readout = el("output", "readout");
+    this.detail = withAttributes(el("div", "detail"), { "aria-live": "polite" });
+    this.pins = report.findings.rows.flatMap(({ example, rule, severity }, index) => example === null ? [] : {
+      time: calls[example].host.start,
+      element: button(String(index + 1), () => this.jump(example), `pin is-${severity}`, `Example of ${rule}`),
+    });
+    this.select(null);
+  }
+
+  get length() {
+    return this.view.end - this.view.start;
+  }
+
+  /** @param {number} start @param {number} length */
+  show(start, length) {
+    const { whole } = this;
+    const fitted = clamp(length, SHORTEST_VIEW_NS, whole.end - whole.start);
+    const from = clamp(start + (length - fitted) / 2, whole.start, whole.end - fitted);
+    this.view = { start: from, end: from + fitted };
+    this.hovered = null;
+    hideTooltip();
+    this.repaint("lanes");
+  }
+
+  showAll() {
+    this.show(this.whole.start, this.whole.end - this.whole.start);
+  }
+
+  /** By default about the selection, if that is in view. @param {number} factor @param {number} [about] */
+  zoom(factor, about = this.focusTime()) {
+    const length = Math.max(this.length / factor, SHORTEST_VIEW_NS);
+    this.show(about - ((about - this.view.start) * length) / this.length, length);
+  }
+
+  focusTime() {
+    const { start, end } = this.selected ? spanOf(this.selected) : this.view;
+    const middle = (start + end) / 2;
+    return middle >= this.view.start && middle <= this.view.end ? middle : this.view.start + this.length / 2;
+  }
+
+  /** @param {number} views */
+  pan(views) {
+    this.show(this.view.start + views * this.length, this.length);
+  }
+
+  /** @param {Span} span @param {number} [length] */
+  centre({ start, end }, length = 1.5 * (end - start)) {
+    this.show((start + end - length) / 2, length);
+  }
+
+  /** @param {Spot | null} spot */
+  select(spot) {
+    this.selected = spot;
+    this.repaint();
+    if (!spot) return fill(this.detail, el("p", "faint", "Hover over a call or a gap, or select it, for its details."));
+    const description = describeSpot(spot);
+    description.facts.push(...furtherFacts(spot));
+    fill(this.detail, ...descriptionParts(description));
+  }
+
+  /** Selects a spot, and moves only as far as is needed to see it. @param {Spot} spot */
+  reveal(spot) {
+    const span = spanOf(spot);
+    this.select(spot);
+    if (span.end < this.view.start || span.start > this.view.end) this.centre(span, this.length);
+    const scroller = this.marks.closest(".stage");
+    if (scroller) scroller.scrollTop = spot.row.top - scroller.clientHeight / 2;
+  }
+
+  /** Shows a call among enough of its neighbours to see the pattern. @param {number} number */
+  jump(number) {
+    const call = this.calls[number];
+    const spot = spotOfCall(this.lanes, call);
+    const { slices } = spot.row;
+    const span = { start: call.host.start, end: Math.max(call.host.end, call.device?.end ?? 0) };
+    const around = slices[Math.min(spot.index + NEIGHBOURS, slices.length - 1)].end -
+      slices[Math.max(spot.index - NEIGHBOURS, 0)].start;
+    this.centre(span, clamp(around, 2 * (span.end - span.start), 2 * NEIGHBOURS * (span.end - span.start)));
+    this.reveal(spot);
+    this.marks.closest("section")?.scrollIntoView({ block: "nearest" });
+    this.marks.focus({ preventScroll: true });
+  }
+
+  /** The next stretch that is kept call by call. */
+  nextDetail() {
+    const [start, end] = this.detailed.find(([from]) => from > this.view.start + 1) ?? this.detailed[0];
+    this.show(start, end - start);
+  }
+
+  restyle() {
+    this.colours = resolveColours(PAINT_COLOURS);
+    this.stale.map = this.stale.lanes = true;
+    this.paint();
+  }
+
+  /** Marks are on a canvas of their own, so that a hover costs the same in any run. @param {"lanes"} [part] */
+  repaint(part) {
+    if (part) this.stale[part] = true;
+    if (!this.stale.isScheduled) requestAnimationFrame(() => this.paint());
+    this.stale.isScheduled = true;
+  }
+
+  paint() {
+    const { view, colours, highlight, lanes, stale } = this;
+    stale.isScheduled = false;
+    if (!this.canvas.clientWidth) return;
+    if (stale.map) paintMap(takeBrush(this.map, this.whole, colours, highlight), lanes, this.detailed);
+    if (stale.lanes) {
+      paintLanes(takeBrush(this.canvas, view, colours, highlight), lanes);
+      paintRuler(takeBrush(this.ruler, view, colours, highlight));
+      this.placeElements();
+    }
+    stale.map = stale.lanes = false;
+    const brush = takeBrush(this.marks, view, colours, highlight);
+    if (this.hovered) paintMark(brush, lanes, this.hovered);
+    if (this.selected) paintMark(brush, lanes, this.selected, 2);
+    if (this.range) paintRange(brush, this.range);
+  }
+
+  placeElements() {
+    const { view, whole, length } = this;
+    const width = this.canvas.clientWidth;
+    this.frame.style.left = `${(100 * (view.start - whole.start)) / (whole.end - whole.start)}%`;
+    this.frame.style.width = `${(100 * length) / (whole.end - whole.start)}%`;
+    this.readout.value = `${showTime(length)} from ${showMoment(view.start, length / 100, view.end)}`;
+    withAttributes(this.readout, { "data-start": view.start, "data-end": view.end });
+    // Pins that would cover each other stand side by side.
+    let free = 0;
+    for (const { time, element } of [...this.pins].sort((a, b) => a.time - b.time)) {
+      const x = Math.min((width * (time - view.start)) / length, width - PIN_WIDTH);
+      element.hidden = time < view.start || time > view.end || free > x + 4 * PIN_WIDTH || free > width - PIN_WIDTH;
+      if (element.hidden) continue;
+      element.style.left = `${Math.max(x, free)}px`;
+      free = Math.max(x, free) + PIN_WIDTH;
+    }
+  }
+}
