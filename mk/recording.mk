@@ -1,11 +1,12 @@
 # The programs that test the library.
 
 RECORDING := $(BUILD)/tests/recording
-SCENARIO_PROGRAMS := $(addprefix $(RECORDING)/,crowds)
+SCENARIO_PROGRAMS := $(addprefix $(RECORDING)/,commands crowds endings habits observer)
 
 $(BUILD)/obj/tests/recording/%.o: PART_CFLAGS = -g -O1 -fPIC -fno-optimize-sibling-calls
 
-test-tools: $(SCENARIO_PROGRAMS) $(RECORDING)/dump
+test-tools: $(SCENARIO_PROGRAMS) \
+	$(addprefix $(RECORDING)/,dump host libplugin.so libother_layer.so libscarcity.so)
 
 $(SCENARIO_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
 		$(call objects_of,tests/recording/scenario.c tests/bench/workload.c)
@@ -15,6 +16,17 @@ $(SCENARIO_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
 $(RECORDING)/dump: $(call objects_of,tests/recording/dump.c) $(PROGRAM_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(PROGRAM_LIBS) -o $@
+
+$(RECORDING)/host: $(call objects_of,tests/recording/host.c)
+	@mkdir -p $(@D)
+	$(LINK) $^ -ldl -o $@
+
+# Never sanitized, so that they can be loaded into any program.
+$(RECORDING)/libplugin.so: LIBRARIES = -lOpenCL
+$(RECORDING)/lib%.so: tests/recording/%.c tests/recording/job.h
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(PROJECT_CPPFLAGS) $(WARNINGS) $(CFLAGS) -fno-optimize-sibling-calls \
+		-fPIC -shared $< $(LIBRARIES) -ldl -o $@
 
 THREADS_BUILD := $(BUILD)/tsan
 

@@ -20,6 +20,12 @@ DEFINE_TAP(clEnqueueAcquireGLObjects, cl_uint, const cl_mem *)
 DEFINE_TAP(clEnqueueReleaseGLObjects, cl_uint, const cl_mem *)
 DEFINE_TAP(clEnqueueAcquireEGLObjectsKHR, cl_uint, const cl_mem *)
 DEFINE_TAP(clEnqueueReleaseEGLObjectsKHR, cl_uint, const cl_mem *)
+DEFINE_TAP(clEnqueueAcquireExternalMemObjectsKHR, cl_uint, const cl_mem *)
+DEFINE_TAP(clEnqueueReleaseExternalMemObjectsKHR, cl_uint, const cl_mem *)
+DEFINE_TAP(clEnqueueAcquireVA_APIMediaSurfacesINTEL, cl_uint, const cl_mem *)
+DEFINE_TAP(clEnqueueReleaseVA_APIMediaSurfacesINTEL, cl_uint, const cl_mem *)
+DEFINE_TAP(clEnqueueSignalSemaphoresKHR, cl_uint, const void *, const cl_ulong *)
+DEFINE_TAP(clEnqueueWaitSemaphoresKHR, cl_uint, const void *, const cl_ulong *)
 DEFINE_TAP(clEnqueueMemAdviseINTEL, const void *, size_t, cl_mem_advice_intel)
 
 cl_int tap_clEnqueueNativeKernel(struct call *call, cl_command_queue queue, native_kernel function,

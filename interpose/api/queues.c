@@ -156,7 +156,8 @@ cl_command_queue tap_clCreateCommandQueueWithProperties(struct call *call, cl_co
 {
     clCreateCommandQueueWithProperties_function *create = call->real;
     struct property_list list = {0};
-    read_list(asked, &list);
+    if (context && device) /* else the call is refused before its list is looked at */
+        read_list(asked, &list);
     struct object *object = new_queue(call, context, device, list.asked_flags);
     bool is_forcing = wants_forcing(object) && list.is_whole &&
                       keep_asked_list(&object->queue, asked, list.asked_size);

@@ -146,6 +146,22 @@ void complete_dispatch_table(void)
     }
 }
 
+/* Nothing is shared with another API, so these are markers. */
+static cl_int share_objects(cl_command_queue queue, cl_uint count, const cl_mem *objects,
+                            cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    (void)count, (void)objects;
+    return clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
+}
+
+static cl_int pass_semaphores(cl_command_queue queue, cl_uint count, const void *semaphores,
+                              const void *payloads, cl_uint wait_count, const cl_event *waits,
+                              cl_event *event)
+{
+    (void)semaphores, (void)payloads;
+    return share_objects(queue, count, NULL, wait_count, waits, event);
+}
+
 #define NAMED(name)                                                                                \
     {                                                                                              \
 #name, (void *)(name)                                                                      \
@@ -169,6 +185,12 @@ static const struct {
     NAMED(clEnqueueMemsetINTEL),
     NAMED(clEnqueueMigrateMemINTEL),
     NAMED(clEnqueueMemAdviseINTEL),
+    {"clEnqueueAcquireExternalMemObjectsKHR", (void *)share_objects},
+    {"clEnqueueReleaseExternalMemObjectsKHR", (void *)share_objects},
+    {"clEnqueueAcquireVA_APIMediaSurfacesINTEL", (void *)share_objects},
+    {"clEnqueueReleaseVA_APIMediaSurfacesINTEL", (void *)share_objects},
+    {"clEnqueueSignalSemaphoresKHR", (void *)pass_semaphores},
+    {"clEnqueueWaitSemaphoresKHR", (void *)pass_semaphores},
     NAMED(clCreateCommandBufferKHR),
     NAMED(clRetainCommandBufferKHR),
     NAMED(clReleaseCommandBufferKHR),

@@ -62,7 +62,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     case CL_PLATFORM_EXTENSIONS:
         return ANSWER_TEXT(EXTENSIONS);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
-        return ANSWER_TEXT("SIM");
+        return ANSWER_TEXT(sim.icd_suffix);
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
         return ANSWER(cl_ulong, 0);
     default:

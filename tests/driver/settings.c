@@ -49,6 +49,7 @@ void read_settings(void)
     sim.stamps = CHOICE("SIM_STAMPS", "good", "zero", "constant", "reversed", "unavailable",
                         "wrapping", "drifting", "fast");
     sim.fault = CHOICE("SIM_FAULT", "none", "load", "crash", "hang", "refuse", "unload");
+    sim.icd_suffix = text_setting("SIM_ICD_SUFFIX", "SIM");
     sim.device_name = text_setting("SIM_DEVICE_NAME", "Simulated GPU");
     sim.driver_version = text_setting("SIM_DRIVER_VERSION", "1.0");
 #define SETTING(field, variable, value) sim.field = number_setting(variable, value);

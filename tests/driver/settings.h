@@ -22,7 +22,7 @@ struct settings {
     bool copies_at_first_use;
     enum stamps stamps;
     enum fault fault;
-    const char *device_name;
+    const char *icd_suffix, *device_name;
     const char *driver_version;
 #define SETTING(field, variable, value) double field;
 #include "tests/driver/settings.def"
