@@ -5,6 +5,7 @@
 #include "interpose/entry/libc.h"
 #include "interpose/state/backlog.h"
 #include "interpose/state/session.h"
+#include "interpose/trace/post_run.h"
 
 enum { SWEEP_INTERVAL_NS = 10000000 };
 
@@ -73,6 +74,8 @@ void call_leave(struct call *call)
     if (UNLIKELY(call->end_ns >= thread->next_sweep_ns))
         sweep(call);
     end_own_time(&thread->writer);
+    if (UNLIKELY(PEEK(post_run_is_reporting)))
+        post_run_wait();
     thread->route = call->outer_route;
     *thread->errno_location = call->program_errno;
 }

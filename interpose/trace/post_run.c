@@ -15,6 +15,8 @@
 #include "interpose/base/settings.h"
 #include "interpose/base/system.h"
 
+atomic_bool post_run_is_reporting;
+
 static char program[PATH_MAX];
 
 static bool find_own_folder(char *folder)
@@ -80,6 +82,14 @@ static void hold_process_still(void)
     for (size_t i = 0; i < LENGTH(timers); i++)
         signal(timers[i], SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
+    post_run_is_reporting = true;
+}
+
+void post_run_wait(void)
+{
+    enum { PAUSE_US = 10000 };
+    while (post_run_is_reporting)
+        usleep(PAUSE_US);
 }
 
 /* So that the summary comes after the program's output, and an interrupt loses none of it. */
@@ -115,10 +125,9 @@ void post_run_report(const char *trace)
         hold_process_still();
         child = start_report(trace);
     }
-    if (child < 0) {
+    if (child < 0)
         say("recorded. To see the report, run: cltap report '%s'", trace);
-        return;
-    }
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+    while (child >= 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
+    post_run_is_reporting = false;
 }

@@ -23,6 +23,7 @@ static const double max_device_bytes_per_ns = 25000, max_link_bytes_per_ns = 200
 struct stretch {
     int64_t low, high;
     uint32_t first_call;
+    int64_t first_low; /* `low` follows a slow clock, so drift is measured from this */
 };
 
 struct clock {
@@ -90,7 +91,8 @@ static void screen(struct model *model, struct clock *clock, struct call *call, 
 
 static struct stretch bounds_of(const struct model *model, const struct call *call, uint64_t queued)
 {
-    struct stretch bounds = {call->start - queued, call->end - queued, call_index(model, call)};
+    struct stretch bounds = {call->start - queued, call->end - queued, call_index(model, call),
+                             call->start - queued};
     /* A blocking write alone may return before it is complete. */
     if (call->flags & CALL_BLOCKING && call->role != CLTAP_ROLE_WRITE)
         bounds.high = clamp(call->end - call->device_end, bounds.low, bounds.high);
@@ -117,7 +119,7 @@ static void fit(struct model *model, struct clock *clock, struct call *call, uin
     if (miss > JUMP_NS + elapsed)
         reject_stamps(model, call, STAMPS_WRAPPING);
     else
-        clock->drifted_ns += bounds.low - stretch->low;
+        clock->drifted_ns += bounds.low - stretch->first_low;
     *APPEND(clock->stretches) = bounds;
 }
 

@@ -26,6 +26,7 @@ struct deadline {
 
 struct batch {
     struct deadline deadline;
+    int64_t finish_start; /* of the clFinish that set the deadline, or 0 */
     struct call *first;
     uint64_t kernels;
     double transfers_ns;
@@ -145,7 +146,9 @@ static void bound_command(struct estimator *estimator, struct call *call)
     struct model *model = estimator->model;
     struct batch *batch = &estimator->batches[call->queue];
     bool in_order = !model->queues.items[call->queue].out_of_order;
-    apply_deadline(model, call, batch->deadline);
+    /* Another thread's enqueue may reach the queue after a clFinish that began later. */
+    if (!(call->flags & CALL_TIMED && batch->finish_start && call->end > batch->finish_start))
+        apply_deadline(model, call, batch->deadline);
     bool may_return_early = call->role == CLTAP_ROLE_WRITE && call->flags & CALL_TIMED;
     if (call->flags & CALL_BLOCKING && !may_return_early)
         apply_deadline(model, call, (struct deadline){call->end, true});
@@ -178,6 +181,7 @@ static void bound_commands(struct estimator *estimator)
             bound_command(estimator, call);
         } else if (call->role == CLTAP_ROLE_FINISH) {
             split_batch(estimator, &estimator->batches[call->queue], deadline);
+            estimator->batches[call->queue].finish_start = call->start;
         } else {
             struct index_list waits = call_waits(model, call);
             for (size_t w = 0; w < waits.count; w++)

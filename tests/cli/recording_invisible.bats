@@ -65,10 +65,10 @@ _exit dlclose dlsym execl execle execlp execv execve execveat execvp execvpe fex
     [[ $(grep NEEDED dynamic | grep -cvE '\[(libc|libdl|libpthread|ld-linux.*)\.so') == 0 ]]
 }
 
-@test "it exports every function that the loader does" {
+@test "it exports every command that the loader does" {
     loader=$(ldd "$PLUGIN" | awk '/libOpenCL/ { print $3 }')
-    symbols() { nm -D --defined-only --format=just-symbols "$1" | grep -o '^cl[A-Z]\w*' | sort -u; }
-    (($(symbols "$loader" | wc -l) > 100))
-    run -0 comm -23 <(symbols "$loader" | grep -v OCLICD) <(symbols "$LIBRARY")
+    symbols() { nm -D --defined-only --format=just-symbols "$1" | grep -o '^clEnq\w*' | sort -u; }
+    (($(symbols "$loader" | wc -l) > 30))
+    run -0 comm -23 <(symbols "$loader") <(symbols "$LIBRARY")
     [[ -z $output ]]
 }

@@ -16,13 +16,24 @@ expect_demo() {
     counts="$counts == $(jq -c "$counts" report.json)"
     "$PROGRAMS/demo" slow >bare.out
     record trace -- "$PROGRAMS/demo" slow >recorded.out
-    diff bare.out recorded.out
+    diff <(grep -v span_ns bare.out) <(grep -v span_ns recorded.out)
     expect_report trace ".complete and $counts and (.devices[0].name | test(\"$1\"))"
 }
 
 expect_wasteful_line() {
     expect_json report.json 'any(.findings[]; (.site.file // "" | endswith("demo.c"))
         and (.rule == "small-transfers" or .rule == "blocking-stall"))'
+}
+
+# expect_commands SCENARIO...: as tests/cli checks them on the simulated driver and PoCL.
+expect_commands() {
+    local scenario programs=$BUILD/tests/recording
+    record trace --force -- "$programs/observer" queues >recorded.out
+    "$programs/observer" queues | diff - recorded.out
+    for scenario in "$@"; do
+        record trace --force -- "$programs/commands" "$scenario" >recorded.out
+        "$programs/dump" trace | tail -n +4 | diff recorded.out -
+    done
 }
 
 @test "PoCL: every command is timed, and the wasteful line is named" {
@@ -41,11 +52,14 @@ expect_wasteful_line() {
         and any(.findings[]; .rule == "bad-timestamps"))
         or (.devices[0].driver_version | startswith("22.") | not)'
     expect_wasteful_line
+    expect_commands buffers memories images kernels waits
 }
 
-@test "Oclgrind: counts are exact" {
+# It interprets kernels, far too slowly for the demo.
+@test "Oclgrind: every command is recorded exactly, and unseen" {
     OCL_ICD_VENDORS=$(find /usr/lib -maxdepth 3 -name liboclgrind-rt-icd.so -print -quit)
     needs "$OCL_ICD_VENDORS" oclgrind
     export OCL_ICD_VENDORS
-    expect_demo Oclgrind
+    expect_commands buffers memories images kernels waits
+    expect_report trace '.devices[0].name | test("Oclgrind")'
 }

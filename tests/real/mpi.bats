@@ -16,7 +16,8 @@ setup() {
 }
 
 expect_merged_ranks() {
-    expect_report "$1" '.complete and ([.processes[].rank] | sort) == [0, 1, 2]'
+    # mpirun may be there too, with no rank: it lists the devices.
+    expect_report "$1" '.complete and ([.processes[].rank | numbers] | sort) == [0, 1, 2]'
     expect_json report.json "[.processes[].host] | unique == [\"$(uname -n)\"]"
     expect_json report.json '.kernels | map([.name, .launches]) == [["diffuse", 60]]'
     expect_json report.json '.functions.clEnqueueReadBuffer.calls == 60 * 16 + 3'
