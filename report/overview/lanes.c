@@ -39,15 +39,15 @@ static uint32_t *add_lanes(struct overview *overview, struct pool *pool, bool is
         count--;
     size_t alone = count <= most ? count : most - 1;
     sort_items(candidates, alone, sizeof *candidates, by_subject);
-    struct lane *lane = NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (i <= alone) {
-            lane = APPEND(overview->lanes.list);
-            *lane = (struct lane){.is_queue = is_queue, .subject = candidates[i].subject};
-        }
+    /* The shared lane comes first: with thousands of queues it holds most of the work. */
+    for (size_t turn = 0; turn < count; turn++) {
+        size_t i = (alone + turn) % count;
+        if (i <= alone)
+            *APPEND(overview->lanes.list) =
+                (struct lane){.is_queue = is_queue, .subject = candidates[i].subject};
+        struct lane *lane = &overview->lanes.list.items[overview->lanes.list.count - 1];
         lane->members++;
         lane->calls += candidates[i].calls;
-        lane->busy_ns += candidates[i].busy_ns;
         lane_of[candidates[i].subject] = overview->lanes.list.count - 1;
     }
     if (alone < count)

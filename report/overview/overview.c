@@ -44,5 +44,6 @@ void overview_free(struct overview *overview)
     free(overview->ceilings);
     free(overview->buffers.items);
     free(overview->sites.items);
+    free(overview->longest_calls);
     free(overview->merges.items);
 }

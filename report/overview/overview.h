@@ -41,7 +41,6 @@ struct lane {
     uint32_t subject; /* the thread or queue, or the first of them */
     uint32_t members; /* above 1 where the least busy share a lane */
     uint64_t calls;   /* of a queue, its timed commands */
-    int64_t busy_ns;
     ARRAY(struct slice) rows[MAX_LANE_ROWS];
 };
 
@@ -75,7 +74,7 @@ struct plot {
 /* The best rate known for a kind of transfer; 0 if none is. */
 struct ceiling {
     double bytes_per_ns;
-    enum cost_source source;
+    const char *basis; /* "calibrated", "best seen" or "PCIe link" */
 };
 
 /* Uses of a sub-buffer count as uses of its parent. */
@@ -88,7 +87,6 @@ struct buffer_use {
 
 struct site_use {
     uint32_t site;
-    uint32_t longest; /* call, or NO_CALL */
     int64_t total_ns; /* on the host and the device */
 };
 
@@ -98,6 +96,7 @@ struct overview {
     struct ceiling *ceilings;         /* by the summary's transfer group */
     ARRAY(struct buffer_use) buffers; /* most bytes moved first */
     ARRAY(struct site_use) sites;     /* longest first */
+    uint32_t *longest_calls;          /* by site, or NO_CALL */
     ARRAY(const char *) merges;       /* sentences: what the timeline merged or lacks */
     const char *binning;              /* a sentence: what the plots merged, or NULL */
 };

@@ -108,21 +108,28 @@ void plot_transfers(struct overview *overview, const struct model *model,
                      : "");
 }
 
+static struct ceiling measured_ceiling(double bytes_per_ns, enum cost_source source)
+{
+    return (struct ceiling){bytes_per_ns, source == COST_CALIBRATED ? "calibrated" : "best seen"};
+}
+
 static struct ceiling ceiling_of(const struct report *report, const struct transfer_group *group)
 {
     EACH (gap, report->summary.bandwidth)
         if (gap->device == group->device && gap->role == group->role)
-            return (struct ceiling){gap->best_bytes_per_ns, gap->best_source};
+            return measured_ceiling(gap->best_bytes_per_ns, gap->best_source);
     struct ceiling best = {0};
     if (group->route > ROUTE_COPY)
         return best;
+    const struct device *device = &report->model->devices.items[group->device];
     const enum route routes[] = {group->route, pinned_route(group->route)};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
-        const struct cost_line *line =
-            &report->model->devices.items[group->device].costs[routes[i]];
+        const struct cost_line *line = &device->costs[routes[i]];
         if (line->bandwidth_source != COST_ASSUMED && line->bytes_per_ns > best.bytes_per_ns)
-            best = (struct ceiling){line->bytes_per_ns, line->bandwidth_source};
+            best = measured_ceiling(line->bytes_per_ns, line->bandwidth_source);
     }
+    if (!best.basis && group->route != ROUTE_COPY && !device->shares_host_memory)
+        best = (struct ceiling){link_bytes_per_ns(device), "PCIe link"};
     return best;
 }
 

@@ -66,11 +66,14 @@ static int longest_first(const void *a, const void *b)
 
 void rank_sites(struct overview *overview, const struct model *model)
 {
-    EACH (site, model->sites)
-        *APPEND(overview->sites) = (struct site_use){site - model->sites.items, NO_CALL,
-                                                     site->tally.host_ns + site->tally.device_ns};
+    overview->longest_calls = NEW_ARRAY(uint32_t, model->sites.count);
+    for (size_t site = 0; site < model->sites.count; site++) {
+        const struct tally *tally = &model->sites.items[site].tally;
+        *APPEND(overview->sites) = (struct site_use){site, tally->host_ns + tally->device_ns};
+        overview->longest_calls[site] = NO_CALL;
+    }
     EACH (call, model->calls) {
-        uint32_t *longest = &overview->sites.items[call->site].longest;
+        uint32_t *longest = &overview->longest_calls[call->site];
         if (*longest == NO_CALL || call_ns(call) > call_ns(&model->calls.items[*longest]))
             *longest = call_index(model, call);
     }

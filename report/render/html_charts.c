@@ -22,7 +22,7 @@ static json_t *slice_json(struct call_list *list, const struct slice *slice)
 static const char *lane_name(const struct call_list *list, const struct lane *lane)
 {
     if (lane->members > 1)
-        return pool_printf(list->pool, "%s other %s", show_count(lane->members).text,
+        return pool_printf(list->pool, "%s %s", show_count(lane->members).text,
                            lane->is_queue ? "queues" : "threads");
     return lane->is_queue ? pool_printf(list->pool, "Queue %u", lane->subject)
                           : pool_printf(list->pool, "Thread %u",
@@ -33,7 +33,7 @@ static const char *lane_owner(const struct call_list *list, const struct lane *l
 {
     const struct model *model = list->model;
     if (lane->members > 1)
-        return "the least busy";
+        return "the least busy, together";
     uint32_t process = lane->is_queue ? model->queues.items[lane->subject].process
                                       : model->threads.items[lane->subject].process;
     const char *owner = "host";

@@ -50,7 +50,8 @@ static json_t *finding_row(const struct sources *from, const char *key, size_t i
 static json_t *site_row(const struct sources *from, const char *key, size_t index)
 {
     const struct site_use *use = &from->overview->sites.items[index];
-    return with_place(from, reported(from, key, use->site), use->site, use->longest);
+    return with_place(from, reported(from, key, use->site), use->site,
+                      from->overview->longest_calls[use->site]);
 }
 
 static json_t *kernel_row(const struct sources *from, const char *key, size_t index)
@@ -64,7 +65,7 @@ static json_t *kernel_row(const struct sources *from, const char *key, size_t in
 static json_t *wait_row(const struct sources *from, const char *key, size_t index)
 {
     uint32_t site = from->report->summary.waits.items[index].site;
-    return with_place(from, reported(from, key, index), site, NO_CALL);
+    return with_place(from, reported(from, key, index), site, from->overview->longest_calls[site]);
 }
 
 static json_t *implicit_row(const struct sources *from, const char *key, size_t index)
@@ -77,8 +78,8 @@ static json_t *transfer_row(const struct sources *from, const char *key, size_t 
 {
     const struct ceiling *best = &from->overview->ceilings[index];
     return extended(reported(from, key, index),
-                    json_pack("{s:o, s:s}", "best_gb_per_s", rate_json(best->bytes_per_ns),
-                              "best_source", cost_source_name(best->source)));
+                    json_pack("{s:o, s:s?}", "best_gb_per_s", rate_json(best->bytes_per_ns),
+                              "best_basis", best->basis));
 }
 
 static const char *memory_flags_text(struct pool *pool, uint64_t flags)

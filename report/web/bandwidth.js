@@ -2,18 +2,13 @@
 import { deviceName, spansDevices } from "./data.js";
 import { cutNote, el, meter, section, swatch } from "./dom.js";
 import { numberColumn, sortableTable, textColumn } from "./table.js";
-import { NOT_MEASURED, counted, showBytes, showCount, showRate, showShare, showTime } from "./units.js";
+import { counted, showBytes, showCount, showRate, showShare, showTime } from "./units.js";
 
-/** @import { BandwidthGap, Report, Source, TransferGroup } from "./data.js" */
+/** @import { BandwidthGap, Report, TransferGroup } from "./data.js" */
 
 /** @param {string} kind */
 function kindColour(kind) {
   return /^(write|read)/.exec(kind)?.[0] ?? "copy";
-}
-
-/** @param {Source} source */
-function bestLabel(source) {
-  return source === "calibrated" ? "calibrated" : "best seen";
 }
 
 /** @param {Report} report @param {BandwidthGap} gap */
@@ -33,7 +28,8 @@ function gapCard(report, gap) {
       el("small", "", `${counted(gap.count, "transfer")}, ${showBytes(gap.bytes)}${device}`)),
     el("ul", "bars",
       rateRow("Achieved", gap.achieved_gb_per_s, colour),
-      rateRow(`The device, ${bestLabel(gap.best_source)}`, gap.best_gb_per_s, "other"),
+      rateRow(`The device, ${gap.best_source === "calibrated" ? "calibrated" : "best seen"}`,
+        gap.best_gb_per_s, "other"),
       rateRow("Its PCIe link", gap.link_gb_per_s, "other"),
       el("li", "divider", el("span", "", `Where their ${showTime(gap.total_ns)} went`)),
       timeRow("Data, at the device’s rate", gap.at_best_ns, colour),
@@ -63,7 +59,7 @@ function transferTable(report) {
     numberColumn("p95", (row) => row.service.p95_ns, showTime),
     numberColumn("Rate", (row) => row.gb_per_s, showRate),
     numberColumn("Device can do", (row) => row.best_gb_per_s,
-      (best, row) => el("span", "", `${showRate(best)} `, el("small", "", bestLabel(row.best_source)))),
+      (best, row) => el("span", "", `${showRate(best)} `, el("small", "", row.best_basis))),
     numberColumn("Reached", shareOfBest,
       (share, row) => el("span", "gauge", meter(1, [share, kindColour(row.kind)]), showShare(share, 1))),
   ]);
@@ -78,6 +74,6 @@ export function bandwidthSection(report) {
     "From when a transfer could start until it was done, against what the device can do. A GB is 10⁹ bytes.",
     bandwidth.count > 0 && el("div", "pair", ...bandwidth.rows.map((gap) => gapCard(report, gap))), cutNote(bandwidth),
     transferTable(report),
-    isUncalibrated && el("p", "note", `“Best seen” is the fastest rate in this run, and ${NOT_MEASURED} means that ` +
-      "the run does not show it. cltap calibrate, on the machine that made the trace, measures the device itself."));
+    isUncalibrated && el("p", "note", "With no calibration, the device’s rate is the best that this run shows, " +
+      "latency aside; small transfers show none. cltap calibrate, on the machine that made the trace, measures it."));
 }

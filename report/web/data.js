@@ -30,7 +30,7 @@
  *   written_bytes: number, read_bytes: number, other_bytes: number, transfer_ns: Measure,
  *   example: CallNumber}} BufferUse
  * @typedef {{device: Measure, kind: string, up_to_bytes: number, count: number, bytes: number, blocking: number,
- *   service: Spread, gb_per_s: Measure, best_gb_per_s: Measure, best_source: Source}} TransferGroup
+ *   service: Spread, gb_per_s: Measure, best_gb_per_s: Measure, best_basis: string | null}} TransferGroup
  * @typedef {{device: Measure, kind: string, count: number, first_ns: Measure, steady: Spread, queued: Spread,
  *   submitted: Spread, running: Spread}} CommandGroup
  * @typedef {{device: Measure, kind: string, count: number, bytes: number, achieved_gb_per_s: Measure,

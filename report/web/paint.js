@@ -103,14 +103,14 @@ function cover(coverages, { start, end, call, block }) {
  * A column's height is the share of its time that was busy; a pale one shows that anything ran at all.
  * @param {Brush} brush @param {Coverage[]} coverages @param {number} top @param {number} height
  */
-function paintColumns(brush, coverages, top, height, lanes = 1) {
+function paintColumns(brush, coverages, top, height) {
   for (let column = 0; column < coverages[0].shares.length; column++) {
-    const shares = coverages.map((coverage) => coverage.shares[column] / lanes);
+    const shares = coverages.map((coverage) => coverage.shares[column]);
     const busy = shares.reduce((sum, share) => sum + share);
     if (busy === 0) continue;
-    const main = brush.highlight !== null && shares[brush.highlight] ? brush.highlight
-      : shares.indexOf(Math.max(...shares));
-    paintBox(brush, ACTIVITIES[main].key, 0.22 * emphasis(brush, main), column * COLUMN, top, COLUMN, height);
+    const main = brush.highlight !== null && shares[brush.highlight] ? brush.highlight : shares.indexOf(busy);
+    paintBox(brush, ACTIVITIES[main]?.key ?? "other", 0.25 * emphasis(brush, main), column * COLUMN, top, COLUMN,
+      height);
     const scale = clamp(busy * height, 2, height) / busy;
     let bottom = top + height;
     shares.forEach((share, activity) => {
@@ -133,9 +133,9 @@ function callLabels(call) {
 /** @param {Brush} brush @param {Span} span @param {Call} call @param {number} top */
 function paintCall(brush, span, call, top) {
   const { key } = ACTIVITIES[call.activity];
-  const left = brush.x(span.start);
-  const width = brush.x(span.end) - left;
-  paintBox(brush, key, emphasis(brush, call.activity), left, top, Math.max(width - 0.75, 1.5), BAR_HEIGHT);
+  const left = Math.round(brush.x(span.start));
+  const width = Math.round(brush.x(span.end)) - left;
+  paintBox(brush, key, emphasis(brush, call.activity), left, top, Math.max(width - 1, 2), BAR_HEIGHT);
   if (width < LEAST_LABELLED) return;
   const colour = emphasis(brush, call.activity) === 1 ? `on-${key}` : "faint";
   paintLabel(brush, callLabels(call), colour, span, top + BAR_HEIGHT / 2);
@@ -280,7 +280,7 @@ export function paintMap(brush, lanes, detailed) {
     const coverages = ACTIVITIES.map(() => new Coverage(brush));
     const chosen = lanes.filter((lane) => lane.isQueue === isQueue);
     for (const row of chosen.flatMap((lane) => lane.rows)) row.slices.forEach((slice) => cover(coverages, slice));
-    if (chosen.length) paintColumns(brush, coverages, 3 + i * (band + 2), band, chosen.length);
+    paintColumns(brush, coverages, 3 + i * (band + 2), band);
   });
   for (const [start, end] of detailed) {
     const width = Math.max(brush.x(end) - brush.x(start), 3);

@@ -74,7 +74,7 @@ function costShapes(cost, x, y) {
   return [
     shape("path", { class: "small", d: `M${PLOT.left} ${PLOT.top} H${even} V${PLOT.bottom} H${PLOT.left} z` }),
     shape("path", { class: "even", d: `M${even} ${PLOT.top} V${PLOT.bottom}` }),
-    shape("text", { x: PLOT.left + 8, y: PLOT.bottom - 8 }, even > PLOT.left + 100 ? "mostly latency" : ""),
+    shape("text", { x: PLOT.left + 8, y: PLOT.top + 16 }, even > PLOT.left + 90 ? "mostly latency" : ""),
     shape("text", { class: "strong", x: even + (isRoomOnLeft ? -7 : 7), y: PLOT.top + 16,
       "text-anchor": isRoomOnLeft ? "end" : "start" },
     `break-even ${isAssumed(cost) ? "about " : ""}${showBytes(cost.break_even_bytes)}`),
@@ -138,7 +138,7 @@ function plotCard(report, plot, { x, y }, jump) {
   const points = [...plot.points].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   const dots = points.map(([bytes, ns, count, isFirstUse]) => shape("circle", {
     class: isFirstUse ? "dot first" : "dot", cx: x.at(bytes), cy: y.at(ns),
-    r: 3 + Math.log10(count) * (points.length > 200 ? 0.4 : 1.2),
+    r: (points.length > 50 ? 3 : 4.5) + Math.log10(count) * (points.length > 50 ? 0.5 : 1),
   }));
   const chart = shape("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, tabindex: 0, role: "application",
     "aria-label": `${title}: time against size. The left and right arrow keys go through the dots.` });
@@ -169,7 +169,7 @@ export function plotsSection(report, jump) {
     "A larger dot is more transfers, and a ring is a buffer’s first use.",
     binning,
     plots.some(({ cost }) => isAssumed(cost)) &&
-      "A dashed line rests on an assumed figure, which this run’s sizes cannot give; cltap calibrate measures it.",
+      "A dashed line rests on an assumed figure, which this run’s transfers cannot give; cltap calibrate measures it.",
   ];
   return section("sizes", "Time against size",
     "The line is latency + size ÷ bandwidth. Below the break-even size, fewer and larger transfers are cheaper.",

@@ -6,6 +6,7 @@ import { counted, showBytes, showCount, showShare, showTime } from "./units.js";
 /** @typedef {(call: number) => void} Jump shows a call on the timeline */
 
 const OPEN_FINDINGS = 3;
+const LISTED_FINDINGS = 8;
 
 /** @type {Record<string, string>} */
 const TIME_COLOURS = {
@@ -31,7 +32,8 @@ function figures({ totals, combined_saving: saving }) {
     ["Run", figure(showTime(totals.wall_ns), `${showTime(totals.span_ns)} of commands`)],
     ["Commands", figure(showCount(totals.commands),
       totals.failed_calls ? `${counted(totals.failed_calls, "call")} failed` : counted(totals.calls, "OpenCL call"))],
-    ["Host blocked", figure(showTime(totals.blocked_ns), counted(totals.blocking_calls, "blocking call"))],
+    ["Host blocked", figure(showTime(totals.blocked_ns),
+      `${showCount(totals.blocking_calls)} blocking, ${counted(totals.waits, "wait")}`)],
     ["To the device", figure(showBytes(totals.h2d_bytes), `${showBytes(totals.d2d_bytes)} copied on it`)],
     ["To the host", figure(showBytes(totals.d2h_bytes), `${showBytes(totals.mapped_bytes)} mapped`)],
     ["All fixes save", saving ? figure(saved, `${share}, by replay`) : figure("–", "nothing found to win")],
@@ -81,8 +83,8 @@ function findingCard(finding, index, jump) {
     ["Seen", finding.message],
     ["Repeats", finding.sequence],
     ["Fix", el("span", "advice", finding.advice)],
-    ["With", finding.other_sites.join(", ")],
-    ["Through", finding.through],
+    ["With", finding.other_sites.length > 0 && el("code", "", finding.other_sites.join(", "))],
+    ["Through", finding.through && el("code", "", finding.through)],
     ["Assumes", finding.assumes && el("span", "faint", finding.assumes)],
   ]);
   const foot = el("p", "foot",
@@ -95,8 +97,13 @@ function findingCard(finding, index, jump) {
 
 /** @param {Report} report @param {Jump} jump */
 export function findingsSection({ findings }, jump) {
+  const cards = findings.rows.map((finding, index) => findingCard(finding, index, jump));
+  // A failure has no saving, so it comes late, but it must not be folded away.
+  const folded = cards.filter((_, index) =>
+    index >= LISTED_FINDINGS && (findings.rows[index].saving || findings.rows[index].severity === "info"));
   return section("findings", "Findings",
     findings.count ? "Largest saving first. A saving comes from replaying the run with the fix applied." : null,
-    ...findings.rows.map((finding, index) => findingCard(finding, index, jump)),
+    ...cards.filter((card) => !folded.includes(card)),
+    folded.length > 0 && el("details", "others", el("summary", "", `${showCount(folded.length)} more`), ...folded),
     !findings.count && el("p", "card empty", "No rule found anything to change."), cutNote(findings));
 }

@@ -100,7 +100,7 @@ function buffersSection({ buffers }, jump) {
       numberColumn("Transfers", (row) => row.transfers, quietZero(showCount)),
       numberColumn("Written", (row) => row.written_bytes, quietZero(showBytes)),
       numberColumn("Read", (row) => row.read_bytes, quietZero(showBytes)),
-      numberColumn("Copied, mapped", (row) => row.other_bytes, quietZero(showBytes)),
+      numberColumn("Copy, fill, map", (row) => row.other_bytes, quietZero(showBytes)),
       numberColumn("Device time", (row) => row.transfer_ns, showTime),
       numberColumn("Launches", (row) => row.launches, quietZero(showCount)),
     ]));

@@ -163,19 +163,26 @@ export class Viewer {
 
   placeElements() {
     const { view, whole, length } = this;
-    const width = this.canvas.clientWidth;
     this.frame.style.left = `${(100 * (view.start - whole.start)) / (whole.end - whole.start)}%`;
     this.frame.style.width = `${(100 * length) / (whole.end - whole.start)}%`;
     this.readout.value = `${showTime(length)} from ${showMoment(view.start, length / 100, view.end)}`;
     withAttributes(this.readout, { "data-start": view.start, "data-end": view.end });
-    // Pins that would cover each other stand side by side.
-    let free = 0;
-    for (const { time, element } of [...this.pins].sort((a, b) => a.time - b.time)) {
-      const x = Math.min((width * (time - view.start)) / length, width - PIN_WIDTH);
-      element.hidden = time < view.start || time > view.end || free > x + 4 * PIN_WIDTH || free > width - PIN_WIDTH;
-      if (element.hidden) continue;
-      element.style.left = `${Math.max(x, free)}px`;
-      free = Math.max(x, free) + PIN_WIDTH;
+    this.placePins();
+  }
+
+  /** Pins that would cover each other stand side by side, and the first findings have the first choice. */
+  placePins() {
+    const width = this.canvas.clientWidth - PIN_WIDTH;
+    /** @type {number[]} */
+    const taken = [];
+    for (const { time, element } of this.pins) {
+      const share = (time - this.view.start) / this.length;
+      const place = [0, 1, 2, -1, -2].map((step) => Math.min(share * (width + PIN_WIDTH), width) + step * PIN_WIDTH)
+        .find((x) => x >= 0 && x <= width && taken.every((other) => Math.abs(other - x) > PIN_WIDTH - 1));
+      element.hidden = share < 0 || share > 1 || place === undefined;
+      if (element.hidden || place === undefined) continue;
+      element.style.left = `${place}px`;
+      taken.push(place);
     }
   }
 }

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# The HTML report. One headless Chromium runs all of html_checks.mjs, and each test reads a result.
+
+load common
+
+# As long as the kernel's name in secrets.c, which it replaces in the trace.
+export MARKUP='</script></title></pre><!--<u>&lt;"@@x\'"'"
+
+page() {
+    cltap report "$1" --format html -o "$2.html"
+}
+
+record_on_virtual_clock() {
+    ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$BUILD/tests/driver/libsimclock.so record "$@" >/dev/null
+}
+
+setup_file() {
+    BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR isolate
+    use_simulated_driver
+    record_on_virtual_clock demo -- "$PROGRAMS/demo" slow
+    record_on_virtual_clock untimed --timing host -- "$PROGRAMS/demo" fixed
+    SIM_DEVICE_NAME=device$MARKUP record_on_virtual_clock odd -- "$PROGRAMS/secrets" "argument$MARKUP"
+    perl -0777 -pi -e 'length $ENV{MARKUP} == 40 or die; s/SECRET_k\w{32}/$ENV{MARKUP}/g' odd/*.cltrace
+    mkdir million empty
+    "$BUILD/tests/bench/synthesize" empty 0 1 1
+    "$BUILD/tests/bench/synthesize" million 1000002 1000000 3000
+    for name in demo untimed odd million empty; do
+        page $name $name
+    done
+    cltap report demo --format json -o demo.json
+    ! has_browser || TMPDIR=$PWD timeout 600 node "$ROOT/tests/cli/html_checks.mjs"
+}
+
+setup() {
+    isolate
+    cd "$BATS_FILE_TMPDIR" || return
+}
+
+# Ubuntu's chromium may be only a script that says how to install it.
+has_browser() {
+    command -v node >/dev/null && chromium --version &>/dev/null
+}
+
+# Each check also fails on a console error, or on any request but that for the page.
+in_browser() {
+    has_browser || skip 'Chromium or Node.js is not installed'
+    cat "$1.result"
+    [[ $(<"$1.result") == ok ]]
+}
+
+@test "the page has the verdict, findings, timeline, tables and environment" {
+    in_browser content
+}
+
+@test "the timeline zooms and pans by wheel, drag, map and button" {
+    in_browser zoom
+}
+
+@test "a finding and a table's row jump to an example" {
+    in_browser jump
+}
+
+@test "a hover gives size, flags, times and call site, or explains a gap" {
+    in_browser hover
+}
+
+@test "the keyboard alone reaches findings, calls and dots" {
+    in_browser keyboard
+}
+
+@test "tables sort and filter" {
+    in_browser sort
+}
+
+@test "light and dark, and one activity at a time" {
+    in_browser themes
+}
+
+@test "a phone's screen is wide enough" {
+    in_browser narrow
+}
+
+@test "an assumed cost line says so" {
+    in_browser assumed
+}
+
+@test "commands with no device times are not drawn on a queue" {
+    in_browser untimed
+}
+
+@test "a run with no calls gives a page that says so" {
+    in_browser empty
+}
+
+@test "names with markup stay text" {
+    in_browser markup
+}
+
+@test "a viewer that runs no scripts shows the text report" {
+    in_browser scriptless
+}
+
+@test "a million commands take under 10 MB" {
+    (($(wc -c <million.html) < 10000000))
+}
+
+@test "a million commands are aggregated, and a block's options show just its calls" {
+    in_browser million
+    read -ra range < <(grep -e --from block.txt)
+    expect_report million ".totals.commands == $(grep -oP '^\d+(?= calls)' block.txt)" "${range[@]}"
+}
+
+@test "the policy allows the page's own script and style, and nothing else" {
+    policy=$(sed -n '/Content-Security-Policy/,/>$/p' demo.html)
+    [[ $policy == *"default-src 'none'"* && $policy == *"script-src 'sha256-"* && $policy != *unsafe* ]]
+}
+
+@test "a pack gives the same page as its folder" {
+    cltap pack demo -o demo.cltap
+    page demo.cltap packed
+    cmp demo.html packed.html
+}

@@ -1,0 +1,241 @@
+// Uses the pages that html.bats made in the current folder, as a reader would, in one browser.
+// Each check leaves NAME.result: "ok", or what went wrong.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { Browser, CTRL, SHIFT } from "./browser.mjs";
+
+const browser = await Browser.start();
+const demo = JSON.parse(readFileSync("demo.json", "utf8"));
+const writeSite = `demo.c:${demo.findings[0].site.line}`;
+const [THREAD, QUEUE] = [0.2, 0.7]; // how far down the demo's two lanes are
+
+function view() {
+  return browser.evaluate(() => {
+    const { start, end } = document.querySelector(".readout").dataset;
+    return { start: Number(start), end: Number(end), length: end - start };
+  });
+}
+
+function near(actual, expected, tolerance = 0.02) {
+  assert(Math.abs(actual - expected) <= tolerance * Math.abs(expected), `${actual} is not near ${expected}`);
+}
+
+async function shows(selector, ...patterns) {
+  const text = await browser.text(selector);
+  for (const pattern of patterns) {
+    assert(pattern.test?.(text) ?? text.includes(pattern), `${selector} lacks ${pattern}: ${text.slice(0, 2000)}`);
+  }
+}
+
+/** How many pixels of the lanes have a colour of the style. */
+function pixelsOf(colour) {
+  return browser.evaluate((name) => {
+    const probe = document.body.appendChild(document.createElement("i"));
+    probe.style.color = `var(--${name})`;
+    const wanted = getComputedStyle(probe).color.match(/\d+/g).map(Number);
+    const canvas = document.querySelector(".marks").previousSibling;
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy.drawImage(canvas, 0, 0);
+    const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((_, i) => i % 4 === 0 && data[i + 3] > 200 &&
+      wanted.every((value, channel) => Math.abs(data[i + channel] - value) < 3)).length;
+  }, colour);
+}
+
+const checks = {
+  async content() {
+    await browser.open("demo.html");
+    assert.equal(await browser.text("h1"), demo.verdict);
+    assert.deepEqual(await browser.texts(".finding .rule b"), demo.findings.map((finding) => finding.rule));
+    await shows("#findings", demo.findings[0].message, demo.findings[0].advice, writeSite);
+    await shows(".figures", demo.totals.commands.toLocaleString("en-US"));
+    await shows(".labels", /Thread \d+/, "Queue 1");
+    await shows("#kernels", demo.kernels[0].name);
+    await shows("#buffers tbody tr:first-child", "READ_ONLY", "20 KiB");
+    await shows("#environment", "Simulated GPU", "demo slow", "OCL_ICD_VENDORS=");
+    assert.deepEqual(await browser.texts(".merges, .cut, #plain"), []);
+    for (const colour of ["write", "kernel", "stall", "idle"]) assert(await pixelsOf(colour) > 100, colour);
+  },
+
+  async zoom() {
+    await browser.open("demo.html");
+    const whole = await view();
+    const point = await browser.pointIn(".marks", 0.25, THREAD);
+    await browser.mouse("mouseWheel", point, { deltaX: 0, deltaY: -150, modifiers: CTRL });
+    const half = await view();
+    near(half.length, whole.length / 2);
+    near(half.start + half.length / 4, whole.start + whole.length / 4);
+    await browser.drag(await browser.pointIn(".marks", 0.75, THREAD), point);
+    near((await view()).start, half.start + half.length / 2);
+    await browser.drag(point, await browser.pointIn(".marks", 0.5, THREAD), SHIFT);
+    near((await view()).length, half.length / 4);
+    await browser.drag(await browser.pointIn(".map", 0.8), await browser.pointIn(".map", 0.9));
+    near((await view()).start, whole.start + 0.8 * whole.length);
+    await browser.click('[aria-label="Zoom in"]');
+    near((await view()).length, whole.length / 20);
+    await browser.click(".tools button:last-child");
+    assert.deepEqual(await view(), whole);
+  },
+
+  async jump() {
+    await browser.open("demo.html");
+    await browser.click(".jump");
+    const { start, end, length } = await view();
+    assert(start < demo.findings[0].example_ns && demo.findings[0].example_ns < end && length < 1e6);
+    await shows(".detail", "clEnqueueWriteBuffer", writeSite);
+    assert(await browser.evaluate(() => document.activeElement.matches(".marks") &&
+      document.activeElement.getBoundingClientRect().bottom < innerHeight));
+    await browser.click("#kernels td button");
+    await shows(".detail", "clEnqueueNDRangeKernel", demo.kernels[0].name, "work-items");
+  },
+
+  async hover() {
+    await browser.open("demo.html");
+    await browser.click(".jump");
+    await browser.mouse("mouseMoved", await browser.pointIn(".marks", 0.5, THREAD));
+    await shows("#tooltip", "clEnqueueWriteBuffer", writeSite, /Size\s+4 B/, /Flags\s+blocking/,
+      /Host stalled\s+15\.\d us/, /On the device\s+7\d\d ns/);
+    await browser.mouse("mouseMoved", await browser.pointIn(".marks", 0.49, QUEUE));
+    await shows("#tooltip", "Queue idle", /Span\s+1\d\.\d us/, "Nothing enqueued", writeSite);
+    await browser.mouse("mouseMoved", await browser.pointIn("#timeline h2"));
+    assert.equal(await browser.text("#tooltip"), "");
+  },
+
+  async keyboard() {
+    await browser.open("demo.html");
+    const whole = await view();
+    for (let tabs = 0; !await browser.evaluate(() => document.activeElement.matches(".jump")); tabs++) {
+      assert(tabs < 20, "Tab does not reach the first finding");
+      await browser.press("Tab");
+    }
+    await browser.press("Enter");
+    const [example, first] = [await view(), await browser.text(".detail")];
+    await browser.press("ArrowRight");
+    assert.notEqual(await browser.text(".detail"), first);
+    await browser.press("ArrowLeft");
+    assert.equal(await browser.text(".detail"), first);
+    await browser.press("ArrowDown");
+    await shows(".detail", /Lane\s+Queue 1/, "Idle before");
+    await browser.press("d");
+    near((await view()).start - example.start, example.length / 4);
+    await browser.press("+", "+", "-");
+    near((await view()).length, example.length / 2);
+    await browser.press("Enter");
+    assert((await view()).length < 2000);
+    await browser.press("0", "Escape", "Tab");
+    assert.deepEqual(await view(), whole);
+    await browser.press("ArrowRight");
+    await shows("#tooltip", "Ready to done", writeSite);
+    await browser.press("Enter");
+    await shows(".detail", writeSite);
+  },
+
+  async sort() {
+    await browser.open("demo.html");
+    const calls = async () => (await browser.texts("#sites td:nth-child(3)")).map((text) => +text.replace(",", ""));
+    const sorted = demo.sites.map((site) => site.calls).sort((a, b) => b - a);
+    await browser.click("#sites .table-tools button");
+    await browser.click("#sites th:nth-child(3) button");
+    assert.deepEqual(await calls(), sorted);
+    await browser.press("Enter");
+    assert.deepEqual(await calls(), sorted.reverse());
+    assert.equal(await browser.text('#sites th[aria-sort="ascending"]'), "Calls");
+    await browser.click("#sites th:last-child button");
+    await browser.press("Enter");
+    const times = await browser.texts("#sites td:last-child");
+    assert(times[0].endsWith("ns") && times.at(-1) === "–", "what was not measured must come last");
+    await browser.click("#sites input");
+    await browser.press(..."finish");
+    assert.deepEqual(new Set(await browser.texts("#sites td:nth-child(2)")), new Set(["clFinish"]));
+  },
+
+  async themes() {
+    await browser.prefer("dark");
+    await browser.open("demo.html");
+    const isDark = () => browser.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 64);
+    assert(await isDark() && await pixelsOf("write") > 100);
+    await browser.click(".theme");
+    assert(!await isDark() && await pixelsOf("write") > 100);
+    await browser.click(".legend button");
+    assert(await pixelsOf("write") > 100 && await pixelsOf("kernel") === 0);
+  },
+
+  async narrow() {
+    await browser.resize(400, 800);
+    await browser.open("odd.html");
+    const overflow = await browser.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+    await browser.resize(1280, 900);
+    assert(overflow <= 0, `${overflow} pixels too wide`);
+  },
+
+  async assumed() {
+    await browser.open("demo.html");
+    await shows(".plot:first-child", /Latency\s+15\.\d us fitted/, /Bandwidth\s+10.0 GB\/s assumed/, "break-even about");
+    assert.equal((await browser.texts(".plot:first-child .cost.assumed")).length, 1);
+  },
+
+  async million() {
+    await browser.open("million.html");
+    await shows(".figures", "1,000,002");
+    await shows(".merges", /Aggregated: .* under [\d.]+ .s.* [\d,]+ blocks/);
+    await shows("#sites .cut", /first [\d,]+ of [\d,]+/);
+    await shows(".plot:first-child", /Bandwidth\s+1[12]\.\d GB\/s fitted/, /break-even 1\d\d KiB/);
+    await shows(".gap:first-child", "Large writes", /Achieved\s+[\d.]+ GB\/s/, /best seen\s+1[12]\.\d GB\/s/);
+    const point = await browser.pointIn(".marks", 0.51, THREAD);
+    await browser.drag(point, point);
+    await shows("#tooltip, .detail", /\d+ calls, merged/, /--from \d+ns --to \d+ns/);
+    writeFileSync("block.txt", await browser.text(".detail"));
+    await browser.click(".tools button");
+    await browser.press("Escape");
+    await browser.mouse("mouseMoved", await browser.pointIn(".marks", 0.5, THREAD));
+    await shows("#tooltip", /^clEnqueue/);
+    await browser.click("#sites td button");
+    await shows(".detail", /^clEnqueue/);
+  },
+
+  async markup() {
+    const odd = process.env.MARKUP;
+    await browser.open("odd.html");
+    await shows("#kernels", odd);
+    await shows("#environment", `device${odd}`, `argument${odd}`);
+    await shows(".labels", `device${odd}`);
+    assert((await browser.evaluate(() => document.title)).includes(odd));
+    await browser.click("#kernels td button");
+    await shows(".detail", odd);
+    assert.equal(await browser.evaluate(() => document.querySelectorAll("u, script").length), 1);
+  },
+
+  async untimed() {
+    await browser.open("untimed.html");
+    await shows(".merges", "With no device times");
+    assert(!(await browser.text(".labels")).includes("Queue"));
+    await browser.click("#kernels td button");
+    await shows(".detail", /On the device\s+not measured/);
+  },
+
+  async empty() {
+    await browser.open("empty.html");
+    await shows("main", "No call to show", "No write, read or copy was timed");
+  },
+
+  async scriptless() {
+    await browser.open("odd.html", { scripts: false });
+    await shows("#plain", "small-transfers", "Fix:", `device${process.env.MARKUP}`);
+    assert.deepEqual(await browser.texts("u"), []);
+  },
+};
+
+for (const [name, check] of Object.entries(checks)) {
+  browser.errors = [];
+  browser.requests = [];
+  let result = "ok";
+  try {
+    await check();
+    assert.deepEqual(browser.errors, []);
+    assert.deepEqual(browser.requests, [browser.url]);
+  } catch (error) {
+    result = [error.stack, ...browser.errors].join("\n");
+  }
+  writeFileSync(`${name}.result`, `${result}\n`);
+}
+await browser.close();
