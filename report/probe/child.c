@@ -45,10 +45,15 @@ void child_step(double fraction_done)
 
 void child_fail(const char *format, ...)
 {
+    char problem[sizeof mailbox->problem];
     va_list values;
     va_start(values, format);
-    vsnprintf(mailbox->problem, sizeof mailbox->problem, format, values);
+    vsnprintf(problem, sizeof problem, format, values);
     va_end(values);
+    if (mailbox)
+        memcpy(mailbox->problem, problem, sizeof problem);
+    else
+        complain("the driver %s", problem); /* in a child that has called exec */
     _exit(1);
 }
 

@@ -3,12 +3,14 @@
 #include "cltap/pcie.h"
 #include "report/base/text.h"
 #include "report/model/opencl_names.h"
+#include "report/trace/files.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 enum { MAX_PLATFORMS = 64 };
 
@@ -78,20 +80,17 @@ static void describe(cl_device_id device, struct surveyed_device *facts)
     facts->pcie_lanes = link.lanes;
 }
 
-/* No loader says whether it has layers, but one that has must hold the variable's name. */
-static int find_layer_support(struct dl_phdr_info *object, size_t size, void *loader_path)
+/* No loader says what it can do, but it must hold the name of each variable that it reads. */
+static void learn_from_strings(struct survey *survey)
 {
-    (void)size;
-    static const char variable[] = "OPENCL_LAYERS";
-    for (int i = 0; object->dlpi_name == loader_path && i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        const void *start = (const void *)(object->dlpi_addr + segment->p_vaddr);
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&
-            memmem(start, segment->p_filesz, variable, sizeof variable))
-            return 1;
-    }
-    return 0;
+    const char *problem;
+    struct stat status;
+    int file = open_regular_file(survey->loader, &problem);
+    const void *bytes =
+        file >= 0 && fstat(file, &status) == 0 ? map_file(file, status.st_size) : NULL;
+#define HOLDS(text) (bytes && memmem(bytes, status.st_size, text, sizeof(text)))
+    survey->has_layers = HOLDS("OPENCL_LAYERS");
+    survey->is_khronos_loader = !HOLDS("OPENCL_VENDOR_PATH");
 }
 
 static void take_survey(void *data)
@@ -101,7 +100,7 @@ static void take_survey(void *data)
     if (dlinfo(load_opencl(), RTLD_DI_LINKMAP, &loader) != 0)
         child_fail("%s", dlerror());
     snprintf(survey->loader, sizeof survey->loader, "%s", loader->l_name);
-    survey->has_layers = dl_iterate_phdr(find_layer_support, loader->l_name);
+    learn_from_strings(survey);
     cl_device_id devices[MAX_SURVEYED_DEVICES];
     for (size_t count = list_devices(devices); survey->device_count < count; survey->device_count++)
         describe(devices[survey->device_count], &survey->devices[survey->device_count]);

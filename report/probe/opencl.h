@@ -10,13 +10,14 @@
 #include <CL/cl.h>
 #include <limits.h>
 
-#define PROBE_FUNCTIONS(X)                                                                         \
-    X(GetPlatformIDs)                                                                              \
-    X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(CreateCommandQueue)     \
-        X(CreateBuffer) X(ReleaseMemObject) X(CreateProgramWithSource) X(BuildProgram)             \
-            X(CreateKernel) X(SetKernelArg) X(EnqueueWriteBuffer) X(EnqueueReadBuffer)             \
-                X(EnqueueCopyBuffer) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject)                  \
-                    X(EnqueueNDRangeKernel) X(Finish) X(ReleaseEvent)
+/* clang-format off */
+#define PROBE_FUNCTIONS(X) \
+    X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) \
+    X(CreateCommandQueue) X(CreateBuffer) X(ReleaseMemObject) X(CreateProgramWithSource) \
+    X(BuildProgram) X(CreateKernel) X(SetKernelArg) X(EnqueueWriteBuffer) X(EnqueueReadBuffer) \
+    X(EnqueueCopyBuffer) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) X(EnqueueNDRangeKernel) \
+    X(Finish) X(ReleaseEvent) X(ReleaseCommandQueue) X(ReleaseContext)
+/* clang-format on */
 
 extern struct opencl {
 #define DECLARE(name) typeof(cl##name) *(name);
@@ -47,7 +48,7 @@ struct surveyed_device {
 
 struct survey {
     char loader[PATH_MAX]; /* empty if there is none */
-    bool has_layers;
+    bool has_layers, is_khronos_loader;
     size_t device_count;
     struct surveyed_device devices[MAX_SURVEYED_DEVICES];
 };

@@ -1,0 +1,104 @@
+#include "report/base/errors.h"
+#include "report/base/installation.h"
+#include "report/cmd/trial.h"
+#include "report/cmd/verb.h"
+#include "report/render/checkup_text.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STATUS_WILL_NOT_WORK = 1 };
+
+extern const struct verb doctor_verb;
+
+static const char *check_library(struct checkup *checkup)
+{
+    const char *library = library_path();
+    if (library && !strchr(library, ':')) {
+        add_check(checkup, HEALTH_OK, "Library", NULL, "%s", library);
+        return library;
+    }
+    if (library)
+        add_check(checkup, HEALTH_PROBLEM, "Library", "Move cltap.",
+                  "%s cannot be preloaded from a path with a colon", library);
+    else
+        add_check(checkup, HEALTH_PROBLEM, "Library", "Install cltap again.",
+                  "libcltap.so is missing");
+    return NULL;
+}
+
+/* A run makes the folders that are missing, so the nearest that exists is what counts. */
+static void check_output(struct checkup *checkup)
+{
+    const char *stated = getenv("CLTAP_OUTPUT");
+    bool is_stated = stated && *stated;
+    char *folder = pool_printf(checkup->pool, "%s", is_stated ? stated : ".");
+    while (access(folder, F_OK) != 0 && errno == ENOENT && strcmp(folder, ".") != 0)
+        folder = dirname(folder);
+    if (access(pool_printf(checkup->pool, "%s/.", folder), W_OK) != 0)
+        add_check(checkup, HEALTH_WARNING, "Output",
+                  "Name another folder with 'cltap run -o' or CLTAP_OUTPUT.",
+                  "cannot write a trace in %s: %s", is_stated ? stated : "this folder",
+                  strerror(errno));
+}
+
+static void check_machine(struct checkup *checkup, const char *library)
+{
+    static struct survey survey;
+    const char *problem = survey_machine(&survey, checkup->timeout_ns);
+    if (!*survey.loader) {
+        add_check(checkup, HEALTH_PROBLEM, "Loader",
+                  "Install one, such as ocl-icd-libopencl1, or add its folder to LD_LIBRARY_PATH. "
+                  "A program that brings its own can still be recorded.",
+                  "%s", problem);
+        return;
+    }
+    add_check(checkup, HEALTH_OK, "Loader", NULL, "%s, %s", survey.loader,
+              survey.has_layers ? "with layers" : "without layers, so --via layer will not work");
+    check_drivers(checkup, &survey);
+    if (problem)
+        add_check(checkup, HEALTH_PROBLEM, "Device",
+                  "Remove the faulty driver, or choose another with OCL_ICD_VENDORS.",
+                  "none can be listed: a driver %s", problem);
+    else
+        check_devices(checkup, &survey, library);
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {{"timeout", required_argument, NULL, 't'}, {0}};
+    /* How this verb calls itself; not for users. */
+    if (argc == 3 && strcmp(argv[1], TRIAL_OPTION) == 0) {
+        run_trial(strtoul(argv[2], NULL, 10));
+        return STATUS_OK;
+    }
+    struct checkup checkup = {.timeout_ns = DEFAULT_TIMEOUT_NS};
+    while (next_option(&doctor_verb, argc, argv, "+", options) != -1)
+        checkup.timeout_ns = parse_timeout(optarg);
+
+    checkup.pool = pool_create();
+    check_machine(&checkup, check_library(&checkup));
+    check_output(&checkup);
+    if (optind < argc)
+        check_program(&checkup, argv[optind]);
+    struct output output = output_open(NULL);
+    print_checkup(&checkup, output.stream);
+    output_close(&output);
+    free(checkup.checks.items);
+    pool_destroy(checkup.pool);
+    return checkup.worst == HEALTH_PROBLEM ? STATUS_WILL_NOT_WORK : STATUS_OK;
+}
+
+const struct verb doctor_verb = {
+    .name = "doctor",
+    .summary = "Say whether recording will work here, and if not, why",
+    .help =
+        "Usage: cltap doctor [OPTION]... [PROGRAM]\n"
+        "Checks the loader and drivers, and records a short trial on each device. PROGRAM\n"
+        "is examined, not run. The status is 1 if something stops recording.\n\n" TIMEOUT_HELP "\n"
+        "Example:\n  cltap doctor ./my-program\n",
+    .run = run,
+};

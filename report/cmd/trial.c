@@ -1,0 +1,149 @@
+#include "report/cmd/trial.h"
+
+#include "report/base/text.h"
+#include "report/cmd/launch.h"
+#include "report/cmd/run_folder.h"
+#include "report/trace/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Large enough that a rate which no hardware reaches shows as such. */
+enum { TRIAL_BYTES = 1 << 20, TRIAL_ROUNDS = 8, TRIAL_COMMANDS = 2 * TRIAL_ROUNDS };
+
+struct trial {
+    size_t device;
+    const char *library, *folder;
+};
+
+void run_trial(size_t index)
+{
+    static _Alignas(64) char data[TRIAL_BYTES];
+    cl_device_id device = open_surveyed_device(index);
+    cl_context context = MAKE(CreateContext, NULL, 1, &device, NULL, NULL);
+    cl_command_queue queue = MAKE(CreateCommandQueue, context, device, 0);
+    cl_mem buffer = MAKE(CreateBuffer, context, CL_MEM_READ_WRITE, sizeof data, NULL);
+    for (int round = 0; round < TRIAL_ROUNDS; round++) {
+        CALL(EnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL);
+        CALL(EnqueueReadBuffer, queue, buffer, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL);
+    }
+    CALL(Finish, queue);
+    CALL(ReleaseMemObject, buffer);
+    CALL(ReleaseCommandQueue, queue);
+    CALL(ReleaseContext, context);
+}
+
+static void try_alone(void *data)
+{
+    run_trial(((struct trial *)data)->device);
+}
+
+static void try_recorded(void *data)
+{
+    const struct trial *trial = data;
+    char device[24];
+    snprintf(device, sizeof device, "%zu", trial->device);
+    setenv("CLTAP_OUTPUT", trial->folder, 1);
+    setenv("CLTAP_REPORT", "0", 1);
+    unsetenv("CLTAP_TIMING");
+    unsetenv("CLTAP_MAX_SIZE");
+    inject_library(trial->library, VIA_PRELOAD);
+    execl("/proc/self/exe", "cltap", "doctor", TRIAL_OPTION, device, NULL);
+    child_fail("could not start: %s", strerror(errno));
+}
+
+/* NULL, or what went wrong. */
+static const char *attempt(struct checkup *checkup, void (*work)(void *), struct trial trial)
+{
+    struct child_job job = {
+        .work = work, .data = &trial, .size = sizeof trial, .timeout_ns = checkup->timeout_ns};
+    return run_in_child(&job) ? NULL : pool_printf(checkup->pool, "%s", job.problem);
+}
+
+static void check_stamps(struct checkup *checkup, const struct report *report)
+{
+    uint64_t untimed = report->model->total.commands - report->model->total.timed_commands;
+    const char *fault = NULL;
+    EACH (finding, report->findings.list)
+        if (strcmp(finding->rule, "bad-timestamps") == 0)
+            fault = finding->pattern;
+    if (untimed == 0)
+        add_check(checkup, HEALTH_OK, "Recording", NULL, "works, and timestamps are usable");
+    else
+        add_check(checkup, HEALTH_WARNING, "Recording",
+                  "Counts stay exact, and reports fall back on host times. Try a newer driver, or "
+                  "record with --timing host.",
+                  "works, but %ju of %d commands had bad timestamps (%s)", untimed, TRIAL_COMMANDS,
+                  text_or(fault, "missing"));
+}
+
+static void check_trace(struct checkup *checkup, const char *folder)
+{
+    struct report_options options = DEFAULT_REPORT_OPTIONS;
+    struct report *report = count_traces(folder) ? report_build(folder, &options) : NULL;
+    uint64_t seen = report ? report->model->total.commands : 0;
+    if (report && !report->complete)
+        add_check(checkup, HEALTH_PROBLEM, "Recording", NULL, "is incomplete. %s",
+                  report->losses.items[0]);
+    else if (seen != TRIAL_COMMANDS)
+        add_check(checkup, HEALTH_PROBLEM, "Recording",
+                  "See any message above. Take other tools out of LD_PRELOAD and OPENCL_LAYERS, "
+                  "and check that cltap and libcltap.so are of one version.",
+                  "caught %ju of %d commands", seen, TRIAL_COMMANDS);
+    else
+        check_stamps(checkup, report);
+    if (report)
+        report_free(report);
+}
+
+static void check_recording(struct checkup *checkup, struct trial trial)
+{
+    char *folder = pool_printf(checkup->pool, "%s/cltap-doctor-XXXXXX", scratch_folder());
+    trial.folder = mkdtemp(folder);
+    if (!trial.folder) {
+        add_check(checkup, HEALTH_PROBLEM, "Recording",
+                  "Set TMPDIR to a folder that you can write in.",
+                  "was not tried: cannot write in %s: %s", scratch_folder(), strerror(errno));
+        return;
+    }
+    const char *problem = attempt(checkup, try_recorded, trial);
+    if (problem)
+        add_check(checkup, HEALTH_PROBLEM, "Recording",
+                  "Try 'cltap run --timing host', and report this as a bug in cltap.",
+                  "a trial that works alone %s when recorded", problem);
+    else
+        check_trace(checkup, folder);
+    clear_run_folder(folder);
+    rmdir(folder);
+}
+
+void check_devices(struct checkup *checkup, const struct survey *survey, const char *library)
+{
+    size_t working = 0;
+    for (size_t i = 0; i < survey->device_count; i++) {
+        const struct surveyed_device *device = &survey->devices[i];
+        struct trial trial = {.device = i, .library = library};
+        const char *problem = attempt(checkup, try_alone, trial);
+        const char *link = device->pcie_lanes ? pool_printf(checkup->pool, ", PCIe %g GT/s x%u",
+                                                            device->pcie_megatransfers / 1000.0,
+                                                            device->pcie_lanes)
+                                              : "";
+        if (problem)
+            add_check(checkup, HEALTH_WARNING, "Device",
+                      "It fails without cltap too: repair the driver, or use another device.",
+                      "%s: its driver %s", device->name, problem);
+        else
+            add_check(checkup, HEALTH_OK, "Device", NULL, "%s (%s, driver %s%s%s)", device->name,
+                      device->platform, device->driver_version, link,
+                      device->shares_host_memory ? ", shares the host's memory" : "");
+        working += !problem;
+        if (!problem && library)
+            check_recording(checkup, trial);
+    }
+    if (working == 0)
+        add_check(checkup, HEALTH_PROBLEM, "Device",
+                  "Install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU.",
+                  survey->device_count ? "none works" : "none was found");
+}
