@@ -131,7 +131,10 @@ static bool is_settled(const struct matcher *matcher, const struct pairing *pair
 }
 
 /* From the surest way to find a site that has moved, to the least sure. */
-enum clue { REORDERED, MOVED, REWRITTEN, RENAMED_AND_CHANGED, CLUE_COUNT };
+enum clue { REORDERED, MOVED, REWRITTEN, RENAMED_AND_CHANGED };
+
+/* Finding one moved site frees another that was mistaken for it. */
+static const enum clue clues[] = {REORDERED, MOVED, MOVED, MOVED, REWRITTEN, RENAMED_AND_CHANGED};
 
 static bool follows_clue(const struct matcher *matcher, enum clue clue, size_t index,
                          const struct baseline_site *now)
@@ -141,10 +144,12 @@ static bool follows_clue(const struct matcher *matcher, enum clue clue, size_t i
     if (clue == REORDERED)
         return is_unchanged(before, now) && !is_settled(matcher, taker) &&
                compare_callers(before, now) == 0;
-    if (taker || pairing_of(matcher, now)->before)
-        return false;
+    bool is_paired = pairing_of(matcher, now)->before;
+    /* Two callers whose counts change places are taken for a rise and a saving, not for moves. */
     if (clue == MOVED)
-        return is_unchanged(before, now);
+        return is_unchanged(before, now) && !is_settled(matcher, taker) && !(taker && is_paired);
+    if (taker || is_paired)
+        return false;
     return clue == REWRITTEN ? compare_callers(before, now) == 0 : !matcher->caller_remains[index];
 }
 
@@ -167,10 +172,10 @@ struct pairing *match_sites(struct pool *pool, const struct baseline *before,
                               POOL_ARRAY(pool, struct pairing *, before->sites.count),
                               POOL_ARRAY(pool, bool, before->sites.count)};
     align_callers(&matcher);
-    for (enum clue clue = 0; clue < CLUE_COUNT; clue++)
+    for (const enum clue *clue = clues; clue < clues + COUNT_OF(clues); clue++)
         EACH (site, now->sites)
             if (!is_settled(&matcher, pairing_of(&matcher, site)))
-                find_moved_site(&matcher, clue, site);
+                find_moved_site(&matcher, *clue, site);
     for (size_t i = 1; i < now->sites.count; i++) {
         const struct baseline_site *site = &now->sites.items[i];
         const struct baseline_site *above = matcher.pairings[i - 1].before;

@@ -34,7 +34,7 @@ static const char *under_root(struct pool *pool, const char *root, const char *p
 const char *repository_path(struct pool *pool, const char *root, const char *path)
 {
     const char *found = under_root(pool, root, path);
-    for (const char *tail = path; !found && tail && *tail; tail = strchr(tail + 1, '/'))
+    for (const char *tail = path; !found && *tail; tail = strchrnul(tail + 1, '/'))
         found = under_root(pool, root, pool_printf(pool, "%s%s", root, tail));
     if (found)
         return found;

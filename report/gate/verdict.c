@@ -135,10 +135,9 @@ static const char *failure_headline(struct verdict *verdict)
     if (baseline_failed)
         *APPEND(verdict->notes) =
             "If the change is meant, write a new baseline with 'cltap baseline' and commit it.";
-    return pool_printf(verdict->job->pool, "%zu of %zu check%s failed.%s%s%s",
-                       verdict->failure_count, verdict->outcomes.count,
-                       plural(verdict->outcomes.count), first ? " Start at " : "",
-                       first ? first->place : "", first ? "." : "");
+    return pool_printf(verdict->job->pool, "%zu of %zu check%s.%s%s%s", verdict->failure_count,
+                       verdict->outcomes.count, plural(verdict->outcomes.count),
+                       first ? " Start at " : "", first ? first->place : "", first ? "." : "");
 }
 
 void verdict_finish(struct verdict *verdict)

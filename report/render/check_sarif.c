@@ -9,30 +9,23 @@
 #define SCHEMA_URI                                                                                 \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-static const char *finish_text(struct pool *pool)
-{
-    obstack_1grow(&pool->stack, '\0');
-    return obstack_finish(&pool->stack);
-}
-
 static json_t *artifact_json(struct pool *pool, const char *path)
 {
-    obstack_printf(&pool->stack, "%s", *path == '/' ? "file://" : "");
+    char *encoded = POOL_ARRAY(pool, char, 3 * strlen(path) + 1), *end = encoded;
     for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        obstack_printf(&pool->stack, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
-    return json_pack("{s:s, s:s*}", "uri", finish_text(pool), "uriBaseId",
-                     *path == '/' ? NULL : ROOT_ID);
+        end += sprintf(end, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+    return *path == '/' ? json_pack("{s:s+}", "uri", "file://", encoded)
+                        : json_pack("{s:s, s:s}", "uri", encoded, "uriBaseId", ROOT_ID);
 }
 
 /* In a message, brackets would make a link and braces a placeholder. */
 static json_t *message_json(struct pool *pool, const char *text)
 {
-    for (; *text; text++) {
+    char *escaped = POOL_ARRAY(pool, char, 2 * strlen(text) + 1);
+    for (char *end = escaped; *text; *end++ = *text++)
         if (strchr("[]{}", *text))
-            obstack_1grow(&pool->stack, strchr("[]", *text) ? '\\' : *text);
-        obstack_1grow(&pool->stack, *text);
-    }
-    return json_pack("{s:s}", "text", finish_text(pool));
+            *end++ = strchr("[]", *text) ? '\\' : *text;
+    return json_pack("{s:s}", "text", escaped);
 }
 
 static json_t *place_json(struct pool *pool, const char *file, int line)

@@ -76,7 +76,7 @@ passes() {
 }
 
 @test "fails: a map" {
-    commit '/return 0;/i clEnqueueMapBuffer(queue, output, CL_TRUE, CL_MAP_READ, 0, SIZE, 0, NULL, NULL, NULL); /* new */'
+    commit '/Object(input/i clEnqueueUnmapMemObject(queue, output, clEnqueueMapBuffer(queue, output, CL_TRUE, CL_MAP_READ, 0, SIZE, 0, NULL, NULL, NULL), 0, NULL, NULL); /* new */'
     fails_on mapped_bytes 65536 new
 }
 
@@ -132,8 +132,9 @@ passes() {
 }
 
 @test "passes: other compiler flags, with or without lines" {
-    for FLAGS in '-g -O2' '-g -O3 -funroll-loops -no-pie' -O0 '-O2 -s'; do
-        commit
+    local flags
+    for flags in '-g -O2' '-g -O3 -funroll-loops -no-pie' -O0 '-O2 -s'; do
+        FLAGS=$flags commit
         passes
     done
 }

@@ -10,6 +10,8 @@ checkout() {
         echo "the edits changed nothing: ${edits[*]}"
         return 1
     fi
+    # A sanitized library can only be preloaded into a sanitized program.
+    [[ $(ldd "$LIBRARY") != *libasan* ]] || local FLAGS="${FLAGS:--g} -fsanitize=address,undefined"
     # shellcheck disable=SC2086 # a word for each flag
     cc ${FLAGS:--g} src/pipeline.c -lOpenCL -o app
 }
@@ -20,17 +22,13 @@ make_good_checkout() {
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR isolate
     use_simulated_driver
     checkout "$GOOD"
-    record trace -- ./app
+    record_exactly trace -- ./app
     cltap baseline trace -o baseline.json
 }
 
 # record_exactly DIR [RUN OPTION]... -- PROGRAM...: on the virtual clock.
 record_exactly() {
-    local split
-    for ((split = 1; split < $#; split++)); do
-        [[ ${!split} != -- ]] || break
-    done
-    record "${@:1:split}" env "LD_PRELOAD=$LIBRARY:$BUILD/tests/driver/libsimclock.so" "${@:split+1}"
+    LD_PRELOAD=$BUILD/tests/driver/libsimclock.so ASAN_OPTIONS=verify_asan_link_order=0 record "$@"
 }
 
 # says TEXT: the last `run` printed it, however its lines were wrapped.

@@ -1,11 +1,12 @@
 /* A team's program. The gate's tests edit copies of it as commits would, finding lines by their
- * comments. Its one optional argument is the number of frames.
+ * comments. Its optional arguments are the number of frames, and the kernel's work in percent.
  */
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <stdlib.h>
 
-enum { SIZE = 65536, TABLE_SIZE = 16384, ROUNDS = 200000 };
+enum { SIZE = 65536, TABLE_SIZE = 16384, ROUNDS_PER_PERCENT = 2000 };
 
 static cl_command_queue queue;
 static cl_kernel blur;
@@ -53,11 +54,19 @@ int main(int argc, char **argv)
     table = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof host, NULL, NULL); /* create */
     output = clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof host, NULL, NULL);
     clSetKernelArg(blur, 0, sizeof(cl_mem), &output);
-    clSetKernelArg(blur, 1, sizeof(cl_uint), &(cl_uint){ROUNDS});
+    cl_uint rounds = ROUNDS_PER_PERCENT * (argc > 2 ? strtol(argv[2], NULL, 10) : 100);
+    clSetKernelArg(blur, 1, sizeof rounds, &rounds);
     for (long frames = argc > 1 ? strtol(argv[1], NULL, 10) : 10; frames > 0; frames--) {
         upload();
         compute();
         download(); /* frame */
     }
+    clReleaseMemObject(input);
+    clReleaseMemObject(table);
+    clReleaseMemObject(output);
+    clReleaseCommandQueue(queue);
+    clReleaseKernel(blur);
+    clReleaseProgram(program);
+    clReleaseContext(context);
     return 0;
 }

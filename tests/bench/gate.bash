@@ -1,0 +1,63 @@
+# How often the gate cries wolf, and what it catches, on PoCL with a core kept busy.
+
+GATE_SLOWDOWNS=(25 50 100)
+
+# Slower runs are spread among the unchanged ones, so that all meet the same drift.
+record_gate_runs() {
+    local runs=$1 i percent
+    export OCL_ICD_VENDORS=pocl.icd
+    cc -g "$ROOT/tests/cli/gate/pipeline.c" -lOpenCL -o "$WORK/pipeline"
+    "$WORK/pipeline"
+    for ((i = 0; i < runs; i++)); do
+        for percent in 0 "${GATE_SLOWDOWNS[@]}"; do
+            ((percent == 0 || i % 20 < 10)) || continue
+            "$CLTAP" run --quiet -o "$WORK/gate/$percent/$(printf %04d "$i")" -- \
+                "$WORK/pipeline" 10 $((100 + percent))
+        done
+    done
+}
+
+# count_time_failures RUNS PERCENT: each block of unchanged runs is the baseline of every other block.
+count_time_failures() {
+    local size=$1 before=("$WORK"/gate/0/*) now=("$WORK/gate/$2"/*) i j failed=0 checks=0 status
+    for ((i = 0; i + size <= ${#before[@]}; i += size)); do
+        "$CLTAP" baseline --time "${before[@]:i:size}" -o - >"$WORK/baseline.json"
+        for ((j = 0; j + size <= ${#now[@]}; j += size)); do
+            [[ ${before[i]} != "${now[j]}" ]] || continue
+            status=0
+            "$CLTAP" check --time "${now[@]:j:size}" --baseline "$WORK/baseline.json" >/dev/null ||
+                status=$?
+            ((status < 2)) || die 'the time gate could not judge a block of runs'
+            failed=$((failed + status)) checks=$((checks + 1))
+        done
+    done
+    echo "$failed of $checks ($(printf %.1f "$(calc "100 * $failed / $checks")")%)"
+}
+
+section_gate() {
+    local runs=$((SCALE < 20 ? 20 : SCALE)) trace size percent cells failed=0 spans=() spread
+    (
+        yes >/dev/null &
+        # shellcheck disable=SC2064 # this process, and no later one
+        trap "kill $!" EXIT
+        record_gate_runs "$runs"
+    )
+    "$CLTAP" baseline "$WORK/gate/0/0000" -o - >"$WORK/baseline.json"
+    for trace in "$WORK"/gate/0/*; do
+        "$CLTAP" check "$trace" --baseline "$WORK/baseline.json" >/dev/null || failed=$((failed + 1))
+        spans+=("$("$CLTAP" report "$trace" --format json | jq .totals.span_ns)")
+    done
+    target "Failures of the count gate in $runs unchanged runs" "$failed" 0 ''
+    spread=$(quantile 0.75 "${spans[@]}")-$(quantile 0.25 "${spans[@]}")
+    spread=$(calc "100 * ($spread) / $(quantile 0.5 "${spans[@]}")")
+    table "## Checks that the time gate failed (noise of the span: $(printf %.0f "$spread")%)" \
+        'Runs on each side' Unchanged "${GATE_SLOWDOWNS[@]/%/% more kernel work}"
+    for size in 5 10; do
+        cells=()
+        for percent in 0 "${GATE_SLOWDOWNS[@]}"; do
+            cells+=("$(count_time_failures "$size" "$percent")")
+        done
+        row "$size" "${cells[@]}"
+    done
+    rm -rf "$WORK/gate"
+}
