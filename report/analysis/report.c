@@ -62,8 +62,9 @@ static const char *compose_verdict(const struct report *report)
             failures, show_count(model->total.calls).text, plural(model->total.calls));
     if (top && top->saving_ns > 0 && top->severity > SEVERITY_INFO)
         return pool_printf(
-            model->pool, "%sFix %s in %s, and the run ends %s%s sooner.", failures, top->rule,
+            model->pool, "%sFix %s in %s%s, and the run ends %s%s sooner.", failures, top->rule,
             location_text(model->pool, &model->sites.items[top->site].location),
+            top->other_sites.count ? " and the lines that go with it" : "",
             top->is_upper_bound ? "up to " : "", saving_text(report, top->saving_ns));
     const struct time_split *time = &report->summary.time;
     enum time_part largest = 0;

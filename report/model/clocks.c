@@ -83,7 +83,10 @@ static void screen(struct model *model, struct clock *clock, struct call *call, 
     enum stamp_fault fault = repeats ? STAMPS_CONSTANT : own_fault(model, call, queued);
     if (repeats && previous->flags & CALL_TIMED)
         reject_stamps(model, previous, STAMPS_CONSTANT);
-    if (fault != STAMP_FAULT_COUNT)
+    /* NVIDIA stamps no map that has nothing to move, such as that of new pinned memory. */
+    if (fault == STAMPS_ZERO && (call->role == CLTAP_ROLE_MAP || call->role == CLTAP_ROLE_UNMAP))
+        call->flags &= ~CALL_TIMED;
+    else if (fault != STAMP_FAULT_COUNT)
         reject_stamps(model, call, fault);
     clock->previous = call;
     clock->previous_queued = queued;

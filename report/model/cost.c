@@ -107,10 +107,17 @@ struct observations {
     double bytes;
 };
 
+struct class_summary {
+    double bytes;
+    int64_t service_ns, running_ns;
+};
+
 /* Indexed by size class; first uses serve only where there is nothing better. */
 struct route_observations {
     struct observations steady[SIZE_CLASS_COUNT], first[SIZE_CLASS_COUNT];
     struct samples idle_latency;
+    struct class_summary smallest, largest;
+    uint64_t latency_samples;
 };
 
 static void observe(struct route_observations *route, const struct call *call)
@@ -130,70 +137,84 @@ static void observe(struct route_observations *route, const struct call *call)
     if (call->flags & CALL_TIMED)
         samples_add(&class->running, device_ns(call));
     class->bytes += call->bytes;
-    if (was_idle && !is_first && call->bytes <= LATENCY_BOUND_BYTES)
+    if (!was_idle || is_first)
+        return;
+    if (call->bytes <= LATENCY_BOUND_BYTES)
         samples_add(&route->idle_latency, service_ns(call));
+    else if (call->flags & CALL_TIMED && call->flags & CALL_PINNED)
+        samples_add(&route->idle_latency, service_ns(call) - device_ns(call));
 }
 
-struct class_summary {
-    double bytes;
-    int64_t service_ns, running_ns;
-};
-
-/* The classes that have transfers, smallest first. */
-static size_t summarise(struct observations *classes, struct class_summary *summaries,
-                        uint64_t *samples)
+/* Widens the route's range of sizes where it lacks a small or a large one. */
+static void summarise(struct route_observations *route, struct observations *classes,
+                      uint64_t *samples)
 {
-    size_t count = 0;
-    for (struct observations *class = classes; class < classes + SIZE_CLASS_COUNT; class ++) {
-        struct spread service = samples_finish(&class->service);
-        int64_t running = samples_finish(&class->running).median;
-        if (service.count)
-            summaries[count++] =
-                (struct class_summary){class->bytes / service.count, service.median, running};
+    bool has_large = route->largest.bytes >= BANDWIDTH_BOUND_BYTES;
+    for (int i = 0; i < SIZE_CLASS_COUNT; i++) {
+        struct spread service = samples_finish(&classes[i].service);
+        int64_t running = samples_finish(&classes[i].running).median;
+        if (service.count == 0)
+            continue;
+        struct class_summary summary = {classes[i].bytes / service.count, service.median, running};
+        if (*samples == 0 || route->smallest.bytes > LATENCY_BOUND_BYTES)
+            route->smallest = summary;
+        if (!has_large)
+            route->largest = summary;
         *samples += service.count;
     }
-    return count;
 }
 
-static void fit_line(struct cost_line *line, const struct class_summary *classes, size_t count)
+static void fit_latency(struct cost_line *line, struct route_observations *observed)
 {
-    if (count == 0)
-        return;
-    const struct class_summary *smallest = classes, *largest = classes + count - 1;
-    if (line->latency_source == COST_ASSUMED && smallest->bytes <= LATENCY_BOUND_BYTES) {
-        line->latency_ns = MAX(smallest->service_ns, 1);
-        line->latency_source = COST_FITTED;
-    }
-    if (line->bandwidth_source == COST_ASSUMED && largest->bytes >= BANDWIDTH_BOUND_BYTES) {
-        double moving_ns = MAX(largest->service_ns - line->latency_ns, largest->running_ns);
-        line->bytes_per_ns = largest->bytes / MAX(moving_ns, largest->service_ns / 8.0 + 1);
-        line->bandwidth_source = COST_FITTED;
-    }
-}
-
-static void fit_route(struct cost_line *line, struct route_observations *observed)
-{
-    struct class_summary classes[SIZE_CLASS_COUNT];
+    summarise(observed, observed->steady, &line->samples);
+    summarise(observed, observed->first, &line->samples);
     struct spread idle = samples_finish(&observed->idle_latency);
-    if (idle.count) {
-        line->latency_ns = MAX(idle.median, 1);
+    if (idle.count || (line->samples && observed->smallest.bytes <= LATENCY_BOUND_BYTES)) {
+        line->latency_ns = MAX(idle.count ? idle.median : observed->smallest.service_ns, 1);
         line->latency_source = COST_FITTED;
+        observed->latency_samples = MAX(idle.count, 1);
     }
-    fit_line(line, classes, summarise(observed->steady, classes, &line->samples));
-    fit_line(line, classes, summarise(observed->first, classes, &line->samples));
 }
 
-/* What the trace does not show of a route is taken from the nearest that it does. */
-static void borrow_missing(struct device *device, enum route route)
+static void fit_bandwidth(struct cost_line *line, const struct route_observations *observed)
+{
+    const struct class_summary *largest = &observed->largest;
+    if (largest->bytes < BANDWIDTH_BOUND_BYTES)
+        return;
+    /* Transfers that were quicker than the latency had theirs hidden behind earlier work. */
+    int64_t latency_ns = line->latency_ns < largest->service_ns ? line->latency_ns : 0;
+    double moving_ns = MAX(largest->service_ns - latency_ns, largest->running_ns);
+    line->bytes_per_ns = largest->bytes / MAX(moving_ns, largest->service_ns / 32.0 + 1);
+    line->bandwidth_source = COST_FITTED;
+}
+
+/* A route whose latency the trace does not show takes that of the one that it shows best. */
+static void fit_routes(struct cost_line *lines, struct route_observations *observed)
+{
+    enum route lender = 0;
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        fit_latency(&lines[route], &observed[route]);
+        if (route <= ROUTE_COPY &&
+            observed[route].latency_samples > observed[lender].latency_samples)
+            lender = route;
+    }
+    int64_t lent_ns = lines[lender].latency_ns;
+    for (enum route route = 0; route < ROUTE_COUNT; route++) {
+        if (lines[route].latency_source == COST_ASSUMED)
+            lines[route].latency_ns = lent_ns;
+        fit_bandwidth(&lines[route], &observed[route]);
+    }
+}
+
+/* From the other direction, with the same kind of memory. */
+static void borrow_bandwidth(struct device *device, enum route route)
 {
     struct cost_line *line = &device->costs[route];
     bool is_pinned = route == ROUTE_WRITE_PINNED || route == ROUTE_READ_PINNED;
-    bool is_discrete = !device->shares_host_memory;
     for (enum route other = 0; other <= ROUTE_READ_PINNED; other++) {
         const struct cost_line *lender = &device->costs[other];
-        bool same_memory = !is_discrete || (route != ROUTE_COPY && other % 2 == is_pinned);
-        if (line->latency_source == COST_ASSUMED && lender->latency_source != COST_ASSUMED)
-            line->latency_ns = lender->latency_ns;
+        bool same_memory =
+            device->shares_host_memory || (route != ROUTE_COPY && other % 2 == is_pinned);
         if (line->bandwidth_source == COST_ASSUMED && lender->bandwidth_source != COST_ASSUMED &&
             same_memory)
             line->bytes_per_ns = lender->bytes_per_ns;
@@ -214,17 +235,16 @@ static double assumed_bandwidth(const struct device *device, enum route route)
 
 static void fit_device(struct device *device, struct route_observations *observed)
 {
-    for (enum route route = 0; route < ROUTE_COUNT; route++) {
-        struct cost_line *line = &device->costs[route];
-        *line = (struct cost_line){ASSUMED_LATENCY_NS,
-                                   .bytes_per_ns = assumed_bandwidth(device, route)};
-        if (observed)
-            fit_route(line, &observed[route]);
-        if (curve_of(device, route))
-            line_from_curve(line, curve_of(device, route));
-    }
     for (enum route route = 0; route < ROUTE_COUNT; route++)
-        borrow_missing(device, route);
+        device->costs[route] = (struct cost_line){ASSUMED_LATENCY_NS,
+                                                  .bytes_per_ns = assumed_bandwidth(device, route)};
+    if (observed)
+        fit_routes(device->costs, observed);
+    for (enum route route = 0; route < ROUTE_COUNT; route++)
+        if (curve_of(device, route))
+            line_from_curve(&device->costs[route], curve_of(device, route));
+    for (enum route route = 0; route < ROUTE_COUNT; route++)
+        borrow_bandwidth(device, route);
 }
 
 void assume_costs(struct model *model)

@@ -4,18 +4,21 @@
 
 #include <stdlib.h>
 
-enum { ASSUMED_LAG_NS = 3000 };
+enum { ASSUMED_LAG_NS = 3000, LEAST_SAMPLES = 3 };
 enum lag { LAG_ENQUEUE, LAG_ISSUE, LAG_FOLLOW, LAG_WAKE, LAG_COUNT };
 
 struct observed_lags {
     struct samples samples[TINY_COUNT][LAG_COUNT];
-    int64_t medians[TINY_COUNT][LAG_COUNT];
+    struct spread spreads[TINY_COUNT][LAG_COUNT];
     int64_t busy_until;
 };
 
 static bool shows_fixed_costs(const struct call *command)
 {
-    return is_command(command) && !is_first_use(command) && command->bytes <= LATENCY_BOUND_BYTES;
+    return is_command(command) && !is_first_use(command) &&
+           (command->bytes <= LATENCY_BOUND_BYTES ||
+            (moves_data(command) && command->flags & CALL_PINNED &&
+             !(command->flags & CALL_REGION)));
 }
 
 static void observe_command(struct samples *samples, const struct call *call, int64_t busy_until)
@@ -50,16 +53,16 @@ static void observe(const struct model *model, struct observed_lags *devices)
     }
 }
 
-/* The kind's own median, else the least of any kind, else `otherwise`. */
+/* A kind that ran only once or twice ran cold: it takes the least median of any kind. */
 static int64_t median_or(const struct observed_lags *observed, enum tiny_command kind, enum lag lag,
                          int64_t otherwise)
 {
-    if (observed->medians[kind][lag] != UNMEASURED)
-        return observed->medians[kind][lag];
+    if (observed->spreads[kind][lag].count >= LEAST_SAMPLES)
+        return observed->spreads[kind][lag].median;
     int64_t least = INT64_MAX;
     for (enum tiny_command other = 0; other < TINY_COUNT; other++)
-        if (observed->medians[other][lag] != UNMEASURED)
-            least = MIN(least, observed->medians[other][lag]);
+        if (observed->spreads[other][lag].count)
+            least = MIN(least, observed->spreads[other][lag].median);
     return least == INT64_MAX ? otherwise : least;
 }
 
@@ -80,8 +83,7 @@ void fit_lags(struct model *model)
     for (size_t i = 0; i < model->devices.count; i++) {
         for (enum tiny_command kind = 0; kind < TINY_COUNT; kind++)
             for (enum lag lag = 0; lag < LAG_COUNT; lag++)
-                devices[i].medians[kind][lag] =
-                    samples_finish(&devices[i].samples[kind][lag]).median;
+                devices[i].spreads[kind][lag] = samples_finish(&devices[i].samples[kind][lag]);
         for (enum tiny_command kind = 0; kind < TINY_COUNT; kind++)
             fit_kind(&model->devices.items[i], &devices[i], kind);
         apportion_profiling_cost(&model->devices.items[i]);

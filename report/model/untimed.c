@@ -58,18 +58,19 @@ static int64_t round_trip_ns(const struct model *model)
     return clamp(samples_finish(&trips).p10, 0, most ? most : MAX_ROUND_TRIP_NS);
 }
 
-static double likely_transfer_ns(const struct model *model, const struct call *call)
-{
-    if (!moves_data(call))
-        return 0;
-    const struct device *device = call_device(model, call);
-    enum route route = call_route(call);
-    return MAX(transfer_ns(device, route, call->bytes) - transfer_ns(device, route, 0), 1);
-}
-
 static bool computes(const struct call *call)
 {
     return call->role == CLTAP_ROLE_KERNEL || call->role == CLTAP_ROLE_OTHER_COMMAND;
+}
+
+/* Never 0 but for a kernel, so that any batch can be stretched to its deadline. */
+static double likely_transfer_ns(const struct model *model, const struct call *call)
+{
+    if (!moves_data(call))
+        return !computes(call);
+    const struct device *device = call_device(model, call);
+    enum route route = call_route(call);
+    return MAX(transfer_ns(device, route, call->bytes) - transfer_ns(device, route, 0), 1);
 }
 
 /* A slow enqueue is busy with the command, which can hardly start before the call ends. */
@@ -177,16 +178,18 @@ static void bound_commands(struct estimator *estimator)
     for (size_t i = model->calls.count; i-- > 0;) {
         struct call *call = &model->calls.items[i];
         struct deadline deadline = {call->end, host_ns(call) >= estimator->half_trip_ns / 2};
+        if (call->role == CLTAP_ROLE_FINISH)
+            split_batch(estimator, &estimator->batches[call->queue], deadline);
         if (is_command(call)) {
             bound_command(estimator, call);
-        } else if (call->role == CLTAP_ROLE_FINISH) {
-            split_batch(estimator, &estimator->batches[call->queue], deadline);
-            estimator->batches[call->queue].finish_start = call->start;
-        } else {
-            struct index_list waits = call_waits(model, call);
-            for (size_t w = 0; w < waits.count; w++)
-                if (is_command(&model->calls.items[waits.items[w]]))
-                    apply_deadline(model, &model->calls.items[waits.items[w]], deadline);
+            deadline = (struct deadline){call->device_end, false};
+        }
+        struct index_list waits = call_waits(model, call);
+        for (size_t w = 0; w < waits.count; w++) {
+            struct call *awaited = &model->calls.items[waits.items[w]];
+            if (is_command(awaited) && awaited < call &&
+                !(is_command(call) && awaited->flags & CALL_TIMED))
+                apply_deadline(model, awaited, deadline);
         }
     }
 }

@@ -10,6 +10,7 @@ enum { MAX_COLUMNS = 16, GUTTER = 2, COMFORTABLE_WIDTH = 24, LEAST_WIDTH = 8 };
 
 struct layout {
     size_t count;
+    int gutter;
     int widths[MAX_COLUMNS]; /* 0: left out */
 };
 
@@ -27,11 +28,12 @@ void table_cell(struct table *table, const char *format, ...)
 /* With no left column wider than `cap`. */
 static int total_width(const struct table *table, const struct layout *layout, int cap)
 {
-    int total = 0;
+    int total = GUTTER - layout->gutter;
     for (size_t i = 0; i < layout->count; i++)
         if (layout->widths[i])
-            total += GUTTER + (table->columns[i].align == COLUMN_LEFT ? MIN(layout->widths[i], cap)
-                                                                      : layout->widths[i]);
+            total += layout->gutter + (table->columns[i].align == COLUMN_LEFT
+                                           ? MIN(layout->widths[i], cap)
+                                           : layout->widths[i]);
     return total;
 }
 
@@ -47,6 +49,8 @@ static void fit_to_page(const struct table *table, struct layout *layout)
     for (size_t i = layout->count; i-- > 0;)
         if (table->columns[i].optional && total_width(table, layout, COMFORTABLE_WIDTH) > room)
             layout->widths[i] = 0;
+    if (total_width(table, layout, 2 * LEAST_WIDTH) > room)
+        layout->gutter = 1;
     while (cap > LEAST_WIDTH && total_width(table, layout, cap) > room)
         cap--;
     for (size_t i = 0; i < layout->count; i++)
@@ -70,14 +74,14 @@ static const char *shortened(struct pool *pool, const char *text, int width)
 static void write_text_row(const struct table *table, const struct layout *layout,
                            const char *const *cells)
 {
-    int owed = 0;
+    int owed = GUTTER - layout->gutter;
     for (size_t i = 0; i < layout->count; i++) {
         if (!layout->widths[i])
             continue;
         const char *text = shortened(table->page->pool, cells[i], layout->widths[i]);
         int padding = MAX(layout->widths[i] - text_width(text, strlen(text)), 0);
         bool is_left = table->columns[i].align == COLUMN_LEFT;
-        owed += GUTTER + (is_left ? 0 : padding);
+        owed += layout->gutter + (is_left ? 0 : padding);
         if (*text) {
             fprintf(table->page->out, "%*s%s", owed, "", text);
             owed = 0;
@@ -130,7 +134,7 @@ static void write_markdown_table(const struct table *table, size_t count, const 
 
 void table_finish(struct table *table)
 {
-    struct layout layout = {0};
+    struct layout layout = {.gutter = GUTTER};
     const char *titles[MAX_COLUMNS];
     for (; layout.count < MAX_COLUMNS && table->columns[layout.count].title; layout.count++)
         titles[layout.count] = table->columns[layout.count].title;

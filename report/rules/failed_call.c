@@ -18,6 +18,10 @@ static const char *advice_for(int code)
     case CL_INVALID_WORK_GROUP_SIZE:
         return "Make the local size divide the global size, and keep it within "
                "CL_KERNEL_WORK_GROUP_SIZE.";
+    case CL_INVALID_EVENT:
+        return "Use an event, and read its stamps, before you release it.";
+    case CL_PROFILING_INFO_NOT_AVAILABLE:
+        return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and wait for the event first.";
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_OUT_OF_RESOURCES:
         return "Release buffers and events that are done with, and check kernels for accesses out "
@@ -39,7 +43,7 @@ static void *find(struct search *search)
             failure->while_running ? "was accepted, but its command ended in" : "returned",
             text_or(finding->pattern, "an error"), failure->code, show_count(failure->count).text,
             plural(failure->count), show_time(failure->first_at).text);
-        finding->advice = is_query(function)
+        finding->advice = is_query(function) && function != CLTAP_clGetEventProfilingInfo
                               ? "Harmless if the program expects it; else check the result."
                               : advice_for(failure->code);
     }

@@ -26,7 +26,7 @@ enum {
 static const double notable_part = 0.4;
 
 /* Sites are advised together when that saves this many times what they save one by one. */
-static const double joint_gain = 1.25;
+static const double joint_gain = 1.5;
 
 struct judge {
     struct search search;

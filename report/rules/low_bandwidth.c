@@ -82,7 +82,11 @@ static void propose_group(struct search *search, const struct group *group)
     finding->pattern = "unexplained";
     finding->advice = "Reuse host memory that has been touched before, keep it on the device's "
                       "NUMA node, and look for other traffic on the link.";
-    if (layout_of(example) == MISALIGNED) {
+    if (layout_of(example) == MISALIGNED && example->host_address % MALLOC_ALIGNMENT == 0) {
+        cause = " The memory looks like malloc's: aligned to under 64 bytes, and perhaps new.";
+        finding->advice = "Reuse host memory that has been touched before, and align it to 64 "
+                          "bytes (aligned_alloc).";
+    } else if (layout_of(example) == MISALIGNED) {
         cause = PHRASE(search, " The host pointer is aligned to only %u byte%s, which fits that.",
                        example->host_address & -example->host_address,
                        plural(example->host_address & -example->host_address));

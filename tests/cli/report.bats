@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# cltap report: what it shows, and how it takes bad input.
+
+load analysis
+
+record_demo() {
+    simulate slow -- "$PROGRAMS/demo" slow
+    WASTEFUL=$(line_of tests/programs/demo.c 'wasteful: small-transfers')
+}
+
+on_terminal() {
+    script --quiet --return --command "$*" /dev/null
+}
+
+@test "the first screen has the verdict, the split of time and the wasteful line" {
+    record_demo
+    cltap report slow | head -n 24 >screen.txt
+    expect_text screen.txt "^Fix small-transfers in slow_frame \\(demo.c:$WASTEFUL\\), and the run ends" \
+        'Kernels [0-9.]+ ms' 'Device idle: latency' '1\. small-transfers, critical: saves' 'Fix: Merge'
+}
+
+@test "no line is wider than the terminal" {
+    record_demo
+    simulate offset -- "$PROGRAMS/case_offset"
+    for width in 80 120; do
+        widest=$(for trace in slow offset; do COLUMNS=$width cltap report "$trace"; done | wc -L)
+        ((widest <= width && widest > width - 20))
+    done
+}
+
+@test "colour needs a terminal, and no NO_COLOR" {
+    record_demo
+    [[ $(on_terminal cltap report slow) == *$'\e[1'* ]]
+    [[ $(NO_COLOR=1 on_terminal cltap report slow) != *$'\e[1'* ]]
+    [[ $(cltap report slow) != *$'\e'* ]]
+}
+
+@test "the JSON has exact counts under the promised names" {
+    record_demo
+    expect_report slow '.schema == 1 and .complete and
+        (.processes[0] | .pid > 0 and .complete and .unfinished_calls == []) and
+        (.devices | map({name, driver_version})) == [{name: "Simulated GPU", driver_version: "1.0"}]'
+    expect_json report.json '.totals | .wall_ns > .blocked_ns and .blocked_ns > 0 and
+        {commands, failed_calls, blocking_calls, h2d_bytes, d2h_bytes, d2d_bytes, untimed_commands,
+            dropped_records} == {commands: 5163, failed_calls: 0, blocking_calls: 5121,
+            h2d_bytes: 20480, d2h_bytes: 32, d2d_bytes: 0, untimed_commands: 0, dropped_records: 0}'
+    expect_json report.json '.functions.clEnqueueWriteBuffer | .host_ns > .device_ns and
+        {calls, failed, blocking, bytes} == {calls: 5120, failed: 0, blocking: 5120, bytes: 20480}'
+    expect_json report.json '.kernels | map({name, launches, device_ns}) ==
+        [{name: "filter", launches: 40, device_ns: (40 * 602000)}]'
+    expect_json report.json ".findings[0] | .function == \"clEnqueueWriteBuffer\" and .count == 5120 and
+        (.site | .module == \"demo\" and .function == \"slow_frame\" and .line == $WASTEFUL)"
+    expect_json report.json '[.findings[].saving_ns] | . == (sort | reverse)'
+}
+
+@test "every key of the JSON is in the manual" {
+    record_demo
+    simulate slow --append -- "$PROGRAMS/case_offset"
+    simulate slow --append -- "$PROGRAMS/case_copy_host_ptr"
+    simulate slow --append -- "$PROGRAMS/pair_pageable_upload" slow
+    cltap report slow --format json | jq -r '.functions |= [.[]] | [paths[] | strings] | unique[]' |
+        while read -r key; do grep -qF "\`$key\`" "$ROOT/docs/report.md" || echo "$key"; done >missing
+    diff /dev/null missing
+}
+
+@test "Markdown shows the same findings and tables" {
+    record_demo
+    cltap report slow --format markdown -o report.md
+    expect_text report.md 'small.?-transfers, critical' '\| write \| 16 B \| 5,120 \|'
+}
+
+@test "a stripped program's sites are its module and an offset" {
+    strip -o stripped "$PROGRAMS/demo"
+    simulate trace -- ./stripped slow
+    expect_report trace '(.verdict | test("in stripped\\+0x[0-9a-f]+")) and
+        (.findings[0].site | .module == "stripped" and .file == null and .line == null)'
+}
+
+@test "a report can be narrowed by time, process and queue" {
+    record_demo
+    expect_report slow '.functions.clBuildProgram == null and .totals.commands < 5163 and
+        any(.notes[]; test("narrowed"))' --from 50ms
+    later=$(jq .totals.commands report.json)
+    expect_report slow ".totals.commands == 5163 - $later" --to 50ms
+    pid=$(jq '.processes[0].pid' report.json)
+    simulate slow --append -- "$PROGRAMS/healthy_threads"
+    expect_report slow '(.processes | length) == 1 and .totals.commands == 5163' --process "$pid"
+    expect_report slow '.queues | length == 4'
+    queue=$(jq '.queues[] | select(.commands == 5163).number' report.json)
+    expect_report slow '.totals.commands == 5163' --queue "$queue"
+    run -2 cltap report slow --process 1
+    run -2 cltap report slow --from 1h
+}
+
+@test "a missing, empty or foreign trace is refused with its cause" {
+    run -2 cltap report nowhere
+    [[ $output == *'nowhere'*'No such file'* ]]
+    mkdir empty
+    run -2 cltap report empty
+    [[ $output == *'empty'*'no trace'* ]]
+    echo 'some notes' >notes.txt
+    run -2 cltap report notes.txt
+    [[ $output == *'notes.txt'*'not a cltap'* ]]
+}
+
+@test "bad options name the fix, and leave an earlier output as it was" {
+    record_demo
+    echo earlier >kept.txt
+    run -2 cltap report slow --format xml -o kept.txt
+    [[ $output == *json*markdown* ]]
+    run -2 cltap report slow --from 2MB -o kept.txt
+    [[ $output == *'unit of time'* ]]
+    run -2 cltap report nowhere -o kept.txt
+    [[ $(<kept.txt) == earlier ]]
+    run -2 cltap report slow -o nowhere/report.txt
+    [[ $output == *'nowhere/report.txt'* ]]
+    run -2 cltap report slow -o /dev/full
+    run -2 cltap report
+}
