@@ -1,3 +1,5 @@
+$(BUILD)/obj/report/render/page_style_sheet.o: report/web/page.css
+
 # One small library in each of the forms that test_symbols has to read.
 
 SUBJECTS := $(BUILD)/tests/unit/subjects
@@ -27,9 +29,7 @@ $(SUBJECTS)/stripped.so: $(SUBJECTS)/optimised.so
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-FUZZED_FOLDERS := base trace pack load model summary rules analysis render
-FUZZED_OBJECTS := $(call objects_of,$(wildcard $(FUZZED_FOLDERS:%=report/%/*.[cS])) \
-	tests/fuzz/harness.c tests/unit/support/scratch.c)
+FUZZED_OBJECTS := $(PROGRAM_OBJECTS) $(call objects_of,tests/fuzz/harness.c tests/unit/support/scratch.c)
 
 .PHONY: fuzz test-fuzz fuzz-tools fuzzers
 fuzz: fuzz-tools

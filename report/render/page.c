@@ -1,6 +1,7 @@
 #include "report/render/page.h"
 
 #include "report/base/numbers.h"
+#include "report/render/page_html.h"
 
 #include <bsd/stdlib.h>
 #include <ctype.h>
@@ -20,6 +21,8 @@ struct page page_open(FILE *out, enum page_style style)
     bool is_terminal = ioctl(fileno(out), TIOCGWINSZ, &window) == 0;
     int width = columns ? strtonum(columns, 1, 10000, NULL) : 0;
     width = width ? width : window.ws_col ? window.ws_col : USUAL_WIDTH;
+    if (style == PAGE_HTML)
+        html_begin(out);
     return (struct page){
         .out = out,
         .style = style,
@@ -33,6 +36,8 @@ struct page page_open(FILE *out, enum page_style style)
 
 void page_close(struct page *page)
 {
+    if (page->style == PAGE_HTML)
+        html_end(page->out);
     pool_destroy(page->pool);
 }
 
@@ -110,6 +115,10 @@ void page_heading(struct page *page, const char *title)
         page_paragraph(page, 0, TONE_STRONG, NULL, title);
         return;
     }
+    if (page->style == PAGE_HTML) {
+        html_heading(page->out, title);
+        return;
+    }
     fputs("### ", page->out);
     write_markdown(page->out, title);
     fputs("\n\n", page->out);
@@ -179,6 +188,10 @@ void page_paragraph(struct page *page, int indent, enum tone tone, const char *l
 {
     if (page->style == PAGE_MARKDOWN) {
         write_markdown_paragraph(page, tone, label, text);
+        return;
+    }
+    if (page->style == PAGE_HTML) {
+        html_paragraph(page->out, indent, tone, label, text);
         return;
     }
     struct line line = {page, indent, indent, MIN(page->width, MOST_PARAGRAPH_WIDTH)};

@@ -1,4 +1,4 @@
-/* Headings, paragraphs and tables, written as terminal text or as Markdown. Text stays text. */
+/* Headings, paragraphs and tables, written as terminal text, Markdown or HTML. Text stays text. */
 #ifndef REPORT_RENDER_PAGE_H
 #define REPORT_RENDER_PAGE_H
 
@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum page_style { PAGE_TEXT, PAGE_MARKDOWN };
+enum page_style { PAGE_TEXT, PAGE_MARKDOWN, PAGE_HTML };
 enum tone { TONE_PLAIN, TONE_STRONG, TONE_FAINT, TONE_GOOD, TONE_WARNING, TONE_BAD };
 
 struct page {

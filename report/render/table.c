@@ -1,6 +1,6 @@
 /* Tables, fitted to the page's width. */
 #include "report/base/numbers.h"
-#include "report/render/page.h"
+#include "report/render/page_html.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -141,6 +141,8 @@ void table_finish(struct table *table)
     if (table->cells.count && layout.count) {
         if (table->page->style == PAGE_MARKDOWN)
             write_markdown_table(table, layout.count, titles);
+        else if (table->page->style == PAGE_HTML)
+            html_table(table, layout.count, titles);
         else
             write_text(table, &layout, titles);
     }

@@ -7,7 +7,7 @@ load common
 ODD=$'<b>|*x*[a](b)`"\'\\&lt;\e[2J\r\n\t\xff\xc2\x9b\xe2\x80\xae\xc3\xa9%s#$'
 SHOWN=$'<b>|*x*[a](b)`"\'\\&lt;\\x1b[2J\\x0d\\x0a\\x09\\xff\\xc2\\x9b\\xe2\\x80\\xae\xc3\xa9%s#$'
 # /proc/self/maps, where a module's path comes from, cannot show a line feed.
-PROGRAM=program${ODD/$'\n'/}
+ODD_FILE=program${ODD/$'\n'/}
 
 plant() {
     ODD=$ODD perl -0777 -pi -e 'length $ENV{ODD} == 40 or die; s/SECRET_[kf]\w{32}/$ENV{ODD}/g' "$1"
@@ -16,11 +16,11 @@ plant() {
 setup_file() {
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR isolate
     use_simulated_driver
-    cp "$PROGRAMS/secrets" "./$PROGRAM"
+    cp "$PROGRAMS/secrets" "./$ODD_FILE"
     SIM_DEVICE_NAME=device$ODD SIM_DRIVER_VERSION=driver$ODD POCL_NOTE=$ODD \
-        record trace -- "./$PROGRAM" "argument$ODD"
+        record trace -- "./$ODD_FILE" "argument$ODD"
     plant trace/*.cltrace
-    plant "./$PROGRAM"
+    plant "./$ODD_FILE"
     echo text >"trace/stray$ODD.cltrace"
     cltap pack trace -o sent 2>/dev/null
 }

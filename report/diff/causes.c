@@ -1,0 +1,159 @@
+/* Picks the rows that explain the change, and says how each does. */
+#include "report/base/units.h"
+#include "report/diff/parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A cause is at least a fiftieth of the largest, and a five-hundredth of the longer run. Runs
+ * within a fiftieth of each other take about as long.
+ */
+enum { PARTS_OF_LARGEST = 50, PARTS_OF_RUN = 500, PARTS_ALIKE = 50, FEW_SAMPLES = 3 };
+
+#define PHRASE(...) pool_printf(diff->pool, __VA_ARGS__)
+
+/* "20 times slower", "12% faster" */
+static const char *speed_text(struct diff *diff, int64_t before, int64_t after)
+{
+    const char *word = after > before ? "slower" : "faster";
+    if (MIN(before, after) <= 0)
+        return word;
+    double ratio = (double)MAX(before, after) / MIN(before, after);
+    if (ratio < 1.5)
+        return PHRASE("%s %s", show_share(llabs(after - before), before).text, word);
+    return PHRASE("%.*f times %s", ratio < 9.95, ratio, word);
+}
+
+static const char *from_to(struct diff *diff, int64_t before, int64_t after)
+{
+    return PHRASE("from %s to %s", show_time(before).text, show_time(after).text);
+}
+
+/* "copy of about 64 KiB", "launches of blur" */
+static const char *subject_of(struct diff *diff, const struct row *row, bool many)
+{
+    const struct measure *measure = &row->sides[row->sides[AFTER].count ? AFTER : BEFORE];
+    if (row->type == ROW_KERNEL)
+        return PHRASE("launch%s of %s", many ? "es" : "", row->name);
+    if (row->type == ROW_CALLS)
+        return PHRASE("call%s to %s", many ? "s" : "", row->name);
+    const char *noun = row->name;
+    if (many)
+        noun = strcmp(noun, "copy") == 0 ? "copies" : PHRASE("%ss", noun);
+    return PHRASE("%s%s of about %s", measure->on_device ? "device-to-device " : "", noun,
+                  show_bytes(measure->bytes / measure->count).text);
+}
+
+static int64_t cost_of_each(const struct measure *measure)
+{
+    return measure->time_ns / (int64_t)measure->count;
+}
+
+static bool mostly_blocks(const struct measure *measure)
+{
+    return measure->blocking > measure->count / 2;
+}
+
+/* Whether the change in a median accounts for most of that in the cost of each. */
+static bool accounts_for(const struct cause *cause, int64_t before, int64_t after)
+{
+    return before >= 0 && after >= 0 &&
+           (double)(after - before) * cause->row->sides[AFTER].count / cause->each_ns >= 0.5;
+}
+
+/* Gives the rest of a sentence that starts "Each copy". */
+static const char *describe_each(struct diff *diff, struct cause *cause)
+{
+    const struct measure *before = &cause->row->sides[BEFORE], *after = &cause->row->sides[AFTER];
+    bool is_worse = cause->each_ns > 0;
+    const struct measure *better = is_worse ? before : after, *worse = is_worse ? after : before;
+    const char *cost = PHRASE("its mean cost to the run goes %s",
+                              from_to(diff, cost_of_each(before), cost_of_each(after)));
+    cause->reason = is_worse ? "slower" : "faster";
+    if (accounts_for(cause, before->device_ns, after->device_ns))
+        return PHRASE("is %s on the device: %s",
+                      speed_text(diff, before->device_ns, after->device_ns),
+                      from_to(diff, before->device_ns, after->device_ns));
+    if (mostly_blocks(worse) && !mostly_blocks(better)) {
+        cause->reason = is_worse ? "blocking" : "non-blocking";
+        return PHRASE("%s blocks: %s", is_worse ? "now" : "no longer", cost);
+    }
+    if (accounts_for(cause, before->host_ns, after->host_ns))
+        return PHRASE("is %s on the host: %s", speed_text(diff, before->host_ns, after->host_ns),
+                      from_to(diff, before->host_ns, after->host_ns));
+    if (cost_of_each(better) < better->device_ns * 0.9) {
+        cause->reason = is_worse ? "exposed" : "hidden";
+        return PHRASE("is %s hidden behind other work: %s", is_worse ? "less" : "better", cost);
+    }
+    cause->reason = "latency";
+    return PHRASE("loses %s to latency or outliers: %s", is_worse ? "more" : "less", cost);
+}
+
+static void describe_calls(struct diff *diff, struct cause *cause)
+{
+    const struct row *row = cause->row;
+    uint64_t before = row->sides[BEFORE].count, after = row->sides[AFTER].count;
+    const char *counts = PHRASE("from %s to %s", show_count(before).text, show_count(after).text);
+    cause->count_ns = row->change_ns;
+    if (before && after)
+        cause->count_ns = to_whole(((double)after - before) * row->sides[BEFORE].time_ns / before);
+    cause->each_ns = row->change_ns - cause->count_ns;
+
+    if (llabs(cause->count_ns) >= llabs(cause->each_ns)) {
+        cause->reason = !before ? "new" : !after ? "gone" : after > before ? "more" : "fewer";
+        cause->message = PHRASE("The number of %s goes %s.", subject_of(diff, row, true), counts);
+        return;
+    }
+    cause->message =
+        PHRASE("Each %s %s (count %s%s).", subject_of(diff, row, false), describe_each(diff, cause),
+               before == after ? show_count(after).text : counts,
+               MIN(before, after) < FEW_SAMPLES ? ": few samples" : "");
+}
+
+static struct cause describe(struct diff *diff, const struct row *row)
+{
+    static const char *const remainders[ROW_TYPE_COUNT] = {
+        [ROW_HOST_CODE] = "The host's own code, where no device work hides it,",
+        [ROW_UNTIMED] = "Waiting for commands that have no device times",
+        [ROW_PROFILER] = "The time that cltap itself took",
+    };
+    bool is_worse = row->change_ns > 0;
+    struct cause cause = {row, .site = row->sides[is_worse ? AFTER : BEFORE].site};
+    if (!remainders[row->type]) {
+        describe_calls(diff, &cause);
+        return cause;
+    }
+    cause.reason = is_worse ? "slower" : "faster";
+    cause.each_ns = row->change_ns;
+    cause.message = PHRASE("%s goes %s.", remainders[row->type],
+                           from_to(diff, row->sides[BEFORE].time_ns, row->sides[AFTER].time_ns));
+    return cause;
+}
+
+static const char *compose_verdict(struct diff *diff)
+{
+    int64_t before = diff->time_ns[BEFORE], after = diff->time_ns[AFTER];
+    if (llabs(diff->change_ns) <= MAX(before, after) / PARTS_ALIKE)
+        return PHRASE("The runs take about as long: %s and %s.", show_time(before).text,
+                      show_time(after).text);
+    const char *verdict = PHRASE("The second run is %s: %s.", speed_text(diff, before, after),
+                                 from_to(diff, before, after));
+    EACH (cause, diff->causes)
+        if ((cause->row->change_ns > 0) == (diff->change_ns > 0))
+            return PHRASE("%s %s", verdict, cause->message);
+    return PHRASE("%s No one cause stands out.", verdict);
+}
+
+void explain_change(struct diff *diff)
+{
+    int64_t least = MAX(diff->time_ns[BEFORE], diff->time_ns[AFTER]) / PARTS_OF_RUN;
+    diff->rest_ns = diff->change_ns;
+    EACH (row, diff->rows) {
+        if (row->type < ROW_TRANSFERS || llabs(row->change_ns) <= least)
+            continue;
+        least = MAX(least, llabs(row->change_ns) / PARTS_OF_LARGEST);
+        *APPEND(diff->causes) = describe(diff, row);
+        diff->rest_ns -= row->change_ns;
+    }
+    diff->verdict = compose_verdict(diff);
+}

@@ -1,0 +1,78 @@
+/* Two runs side by side, and what explains the difference: all that any format of a diff shows. */
+#ifndef REPORT_DIFF_DIFF_H
+#define REPORT_DIFF_DIFF_H
+
+#include "report/analysis/report.h"
+
+enum side { BEFORE, AFTER, SIDE_COUNT };
+
+/* What some calls came to in one run. */
+struct measure {
+    uint64_t count, bytes, blocking, untimed;
+    bool on_device;              /* they move data from device memory to device memory */
+    int64_t time_ns;             /* on the critical path */
+    int64_t device_ns, host_ns;  /* medians, or UNMEASURED */
+    const struct location *site; /* that has most of time_ns, or NULL */
+};
+
+enum row_type {
+    ROW_KIND,
+    ROW_SITE,
+    /* Rows of the types below never overlap, and add up to the whole. */
+    ROW_TRANSFERS, /* of one kind and size class */
+    ROW_KERNEL,
+    ROW_CALLS, /* to one function */
+    ROW_HOST_CODE,
+    ROW_UNTIMED,
+    ROW_PROFILER,
+    ROW_TYPE_COUNT
+};
+
+struct row {
+    enum row_type type;
+    const char *name;    /* of the kind, kernel or OpenCL function */
+    uint64_t size_limit; /* of transfers */
+    const char *label;   /* "copy, 64 KiB to 256 KiB" */
+    struct measure sides[SIDE_COUNT];
+    int64_t change_ns;
+    double device_ratio; /* after over before, or 0 */
+};
+
+struct cause {
+    const struct row *row;
+    const char *reason; /* "slower", "more"...: docs/diff.md lists them */
+    const char *message;
+    const struct location *site; /* or NULL */
+    int64_t count_ns, each_ns;   /* the change, split between their number and the cost of each */
+};
+
+struct finding_change {
+    const char *rule, *function;
+    const struct location *site;
+    const struct finding *sides[SIDE_COUNT]; /* or NULL */
+};
+
+struct setting {
+    const char *name, *values[SIDE_COUNT]; /* or NULL */
+    bool differs;
+};
+
+struct diff {
+    struct pool *pool;
+    const struct report *reports[SIDE_COUNT];
+    int64_t time_ns[SIDE_COUNT], change_ns; /* from the first call to the last, of all processes */
+    const char *verdict;
+    bool complete;
+    ARRAY(struct row) rows;     /* largest change first */
+    ARRAY(struct cause) causes; /* likewise */
+    int64_t rest_ns;            /* of the change, in rows too small to be causes */
+    ARRAY(struct finding_change) findings;
+    ARRAY(struct setting) environment;
+    ARRAY(const char *) warnings, notes;
+};
+
+/* The reports must outlive it. */
+struct diff *diff_build(const struct report *before, const struct report *after);
+void diff_free(struct diff *diff);
+
+#endif

@@ -1,0 +1,79 @@
+#include "report/render/page_html.h"
+
+#include <string.h>
+
+extern const char page_style_sheet[];
+
+static void write_text(FILE *out, const char *text)
+{
+    for (; *text; text++)
+        if (strchr("<>&\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+}
+
+static void write_element(FILE *out, const char *tag, const char *class, const char *text)
+{
+    fprintf(out, "<%s", tag);
+    if (class)
+        fprintf(out, " class=\"%s\"", class);
+    fputc('>', out);
+    write_text(out, text);
+    fprintf(out, "</%s>", tag);
+}
+
+void html_begin(FILE *out)
+{
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" "
+            "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<title>cltap</title>\n<style>\n%s"
+            ".indented { margin: -6px 0 12px 18px; }\nh2 + .indented, table + .indented "
+            "{ margin-top: 8px; }\ntd:first-child { min-width: 9em; }\n</style>\n</head>\n<body>\n",
+            page_style_sheet);
+}
+
+void html_end(FILE *out)
+{
+    fputs("</body>\n</html>\n", out);
+}
+
+void html_heading(FILE *out, const char *title)
+{
+    write_element(out, "h2", NULL, title);
+    fputc('\n', out);
+}
+
+void html_paragraph(FILE *out, int indent, enum tone tone, const char *label, const char *text)
+{
+    static const char *const classes[] = {NULL, "strong", "faint", "good", "warning", "bad"};
+    fputs(indent ? "<p class=\"indented\">" : "<p>", out);
+    write_element(out, "span", classes[tone], label ? label : text);
+    if (label) {
+        fputc(' ', out);
+        write_text(out, text);
+    }
+    fputs("</p>\n", out);
+}
+
+static void write_row(const struct table *table, const char *tag, const char *const *cells,
+                      size_t count)
+{
+    FILE *out = table->page->out;
+    fputs("<tr>", out);
+    for (size_t i = 0; i < count; i++)
+        write_element(out, tag, table->columns[i].align == COLUMN_RIGHT ? "right" : NULL, cells[i]);
+    fputs("</tr>\n", out);
+}
+
+void html_table(const struct table *table, size_t column_count, const char *const *titles)
+{
+    fputs("<table>\n", table->page->out);
+    write_row(table, "th", titles, column_count);
+    for (size_t at = 0; at + column_count <= table->cells.count; at += column_count)
+        write_row(table, "td", table->cells.items + at, column_count);
+    fputs("</table>\n", table->page->out);
+}

@@ -1,0 +1,13 @@
+/* The HTML style of page.h: a whole document, with no script. */
+#ifndef REPORT_RENDER_PAGE_HTML_H
+#define REPORT_RENDER_PAGE_HTML_H
+
+#include "report/render/page.h"
+
+void html_begin(FILE *out);
+void html_end(FILE *out);
+void html_heading(FILE *out, const char *title);
+void html_paragraph(FILE *out, int indent, enum tone tone, const char *label, const char *text);
+void html_table(const struct table *table, size_t column_count, const char *const *titles);
+
+#endif
