@@ -86,6 +86,11 @@ static int ascending(const void *a, const void *b)
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
+void sort_runs(struct timing *timing)
+{
+    sort_items(timing->runs, timing->count, sizeof *timing->runs, ascending);
+}
+
 static void add_timing(struct baseline *baseline, const struct job *job, struct timing timing,
                        const struct figures *runs)
 {
@@ -95,7 +100,7 @@ static void add_timing(struct baseline *baseline, const struct job *job, struct 
         for (; timing.count < job->run_count; timing.count++)
             timing.runs[timing.count] =
                 runs[timing.count].of[is_span ? FIGURE_SPAN_NS : FIGURE_DEVICE_NS];
-        sort_items(timing.runs, timing.count, sizeof *timing.runs, ascending);
+        sort_runs(&timing);
     }
     *APPEND(baseline->timings) = timing;
 }

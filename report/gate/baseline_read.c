@@ -150,6 +150,8 @@ static bool read_timing(struct reader *reader, enum timing_kind kind, const char
     bool is_valid = timing.count >= LEAST_TIMED_RUNS && timing.count <= MOST_TIMED_RUNS;
     for (size_t i = 0; is_valid && i < timing.count; i++)
         is_valid = read_amount(json_array_get(runs, i), &timing.runs[i]);
+    if (is_valid)
+        sort_runs(&timing);
     *APPEND(reader->baseline->timings) = timing;
     return is_valid || refuse(reader, "\"%s\" must list from %d to %d times", key, LEAST_TIMED_RUNS,
                               MOST_TIMED_RUNS);

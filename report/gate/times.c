@@ -1,4 +1,6 @@
-/* A time fails only if it is surely above the baseline's by more than the minimum effect. */
+/* A time fails only if it is surely above the baseline's by more than the minimum effect, and
+ * by more than the runs differ among themselves.
+ */
 #include "report/base/units.h"
 #include "report/gate/gates.h"
 
@@ -38,12 +40,19 @@ double chance_of_ranks(const int64_t *before, size_t before_count, const int64_t
     return sum;
 }
 
-static int64_t allowed(const struct comparison *comparison, int64_t ns)
+/* The width of the middle half of the runs. */
+static int64_t noise_of(const struct timing *timing)
+{
+    return timing->runs[timing->count - 1 - timing->count / 4] - timing->runs[timing->count / 4];
+}
+
+/* A runner whose runs differ much also differs much from job to job, which ranks cannot show. */
+static int64_t allowed(const struct comparison *comparison, int64_t ns, int64_t noise_ns)
 {
     const struct timing *span = comparison->before->timings.items;
     double rise =
         MAX(comparison->min_effect * ns, least_share_of_span * median_of(span->runs, span->count));
-    return ns + to_whole(MIN(rise, 0x1p59));
+    return ns + MAX(to_whole(MIN(rise, 0x1p59)), noise_ns);
 }
 
 static bool launches(const struct job *job, const struct job_site *site, const char *kernel)
@@ -79,10 +88,11 @@ static void judge_timing(struct verdict *verdict, const struct comparison *compa
 {
     struct pool *pool = verdict->job->pool;
     int64_t limits[MOST_TIMED_RUNS], now_limits[MOST_TIMED_RUNS];
+    int64_t noise_ns = MAX(noise_of(before), noise_of(now));
     for (size_t i = 0; i < before->count; i++)
-        limits[i] = allowed(comparison, before->runs[i]);
+        limits[i] = allowed(comparison, before->runs[i], noise_ns);
     for (size_t i = 0; i < now->count; i++)
-        now_limits[i] = allowed(comparison, now->runs[i]);
+        now_limits[i] = allowed(comparison, now->runs[i], noise_ns);
     struct outcome outcome = {
         .gate = GATE_TIME,
         .scope = scope,
@@ -93,18 +103,17 @@ static void judge_timing(struct verdict *verdict, const struct comparison *compa
         .actual = median_of(now->runs, now->count),
         .file = comparison->path,
     };
-    bool is_over = outcome.actual > outcome.limit;
-    outcome.failed =
-        is_over && chance_of_ranks(limits, before->count, now->runs, now->count) <= significance;
+    outcome.failed = outcome.actual > outcome.limit &&
+                     chance_of_ranks(limits, before->count, now->runs, now->count) <= significance;
     struct outcome *added = add_outcome(verdict, outcome);
     const char *subject =
         now->kind == TIMING_SPAN ? "The span" : pool_printf(pool, "The time of %s", scope);
     if (outcome.failed)
         blame_sites(verdict, comparison, now, added);
-    else if (is_over)
+    else if (outcome.actual > allowed(comparison, outcome.baseline, 0))
         ADD_TO_VERDICT(verdict, notes,
-                       "%s went from %s to %s, but the runs vary too much to be sure; more runs "
-                       "would tell.",
+                       "%s went from %s to %s, but the runs vary too much to be sure; a quieter "
+                       "runner would tell.",
                        subject, show_time(outcome.baseline).text, show_time(outcome.actual).text);
     else if (outcome.actual < outcome.baseline &&
              chance_of_ranks(now_limits, now->count, before->runs, before->count) <= significance)

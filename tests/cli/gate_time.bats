@@ -48,9 +48,14 @@ check() {
 }
 
 @test "a slowdown that the runs do not agree on passes, and says so" {
-    runs now 90 100 200 200 200
+    runs now 120 130 200 280 300
     run -0 check --time
     says 'vary too much to be sure'
+}
+
+@test "one fast run does not hide a slowdown among ten" {
+    runs now 90 150 150 150 150 150 150 150 150 150
+    run -1 check --time
 }
 
 @test "a faster program passes, and asks for a new baseline" {
