@@ -9,5 +9,5 @@ $(WEB_TEMPLATE): $(wildcard $(addprefix report/web/,*.sh *.html *.css *.js))
 $(BUILD)/obj/report/render/html_template.o: PART_CFLAGS += '-DTEMPLATE="$(WEB_TEMPLATE)"'
 $(BUILD)/obj/report/render/html_template.o: $(WEB_TEMPLATE)
 
-# tests/cli/html.bats makes a long trace with it.
-test-tools: $(BENCH)/synthesize
+# tests/cli/html.bats makes long and wide traces with these.
+test-tools: $(BENCH)/synthesize $(BENCH)/stream

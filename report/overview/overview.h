@@ -51,7 +51,7 @@ struct stretch {
 struct lanes {
     ARRAY(struct lane) list;
     uint32_t *of_thread, *of_queue; /* indexes in the list, for those with calls */
-    int64_t start, end;
+    struct stretch whole, commands; /* the second from the first enqueue to the last end */
     int64_t grain_ns; /* neighbours that together span less are merged; 0 if none need be */
     ARRAY(struct stretch) detailed; /* where the grain does not apply */
 };

@@ -179,17 +179,22 @@ static void find_grain(const struct layout *layout, size_t most)
     layout->lanes->grain_ns = grain_of(high);
 }
 
-static void find_extent(struct lanes *lanes)
+static void widen(struct stretch *stretch, bool is_first, struct stretch part)
 {
-    bool is_first = true;
-    EACH (lane, lanes->list) {
-        for (size_t row = 0; row < MAX_LANE_ROWS; row++) {
-            EACH (slice, lane->rows[row]) {
-                lanes->start = is_first ? slice->start : MIN(lanes->start, slice->start);
-                lanes->end = is_first ? slice->end : MAX(lanes->end, slice->end);
-                is_first = false;
-            }
-        }
+    stretch->start = is_first ? part.start : MIN(stretch->start, part.start);
+    stretch->end = is_first ? part.end : MAX(stretch->end, part.end);
+}
+
+static void find_extents(struct lanes *lanes, const struct model *model)
+{
+    size_t commands = 0;
+    EACH (call, model->calls) {
+        struct stretch own = stretch_of(call, false);
+        if (is_timed_command(call))
+            widen(&own, false, stretch_of(call, true));
+        widen(&lanes->whole, call == model->calls.items, own);
+        if (is_command(call))
+            widen(&lanes->commands, commands++ == 0, own);
     }
 }
 
@@ -237,6 +242,6 @@ void fill_lanes(struct overview *overview, const struct report *report,
     }
     free(layout.calls);
     free(layout.is_detailed);
-    find_extent(layout.lanes);
+    find_extents(layout.lanes, report->model);
     describe_merges(overview, report->model);
 }

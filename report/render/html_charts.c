@@ -59,19 +59,23 @@ static json_t *lane_json(struct call_list *list, const struct lane *lane)
                      rows);
 }
 
+static json_t *stretch_json(struct stretch stretch)
+{
+    return json_pack("{s:I, s:I}", "start", WHOLE(stretch.start), "end", WHOLE(stretch.end));
+}
+
 json_t *timeline_json(struct call_list *list, const struct overview *overview)
 {
     json_t *lanes = json_array(), *detailed = json_array(), *merges = json_array();
     EACH (lane, overview->lanes.list)
         json_array_append_new(lanes, lane_json(list, lane));
     EACH (stretch, overview->lanes.detailed)
-        json_array_append_new(detailed,
-                              json_pack("[I, I]", WHOLE(stretch->start), WHOLE(stretch->end)));
+        json_array_append_new(detailed, stretch_json(*stretch));
     EACH (sentence, overview->merges)
         json_array_append_new(merges, json_string(*sentence));
-    return json_pack("{s:I, s:I, s:o, s:o, s:o}", "start", WHOLE(overview->lanes.start), "end",
-                     WHOLE(overview->lanes.end), "lanes", lanes, "detailed", detailed, "merges",
-                     merges);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "whole", stretch_json(overview->lanes.whole),
+                     "commands", stretch_json(overview->lanes.commands), "lanes", lanes, "detailed",
+                     detailed, "merges", merges);
 }
 
 static json_t *plot_json(struct call_list *list, const struct plot *plot)

@@ -6,6 +6,7 @@
  */
 
 /**
+ * @typedef {{start: number, end: number}} Span
  * @typedef {number | null} Measure
  * @typedef {number | null} CallNumber an index in `calls`
  * @typedef {"info" | "warning" | "critical"} Severity
@@ -73,7 +74,7 @@
  *   devices: List<Device>, bandwidth: List<BandwidthGap>, commands: List<CommandGroup>,
  *   transfers: List<TransferGroup>, sites: List<Site>, kernels: List<Kernel>, buffers: List<BufferUse>,
  *   waits: List<Wait>, implicit_transfers: List<Implicit>, plots: Plot[], binning: string | null,
- *   timeline: {start: number, end: number, lanes: LaneData[], detailed: [number, number][], merges: string[]},
+ *   timeline: {whole: Span, commands: Span, lanes: LaneData[], detailed: Span[], merges: string[]},
  *   calls: CallRow[], names: string[], lacks_names: boolean}} Report
  */
 

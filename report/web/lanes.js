@@ -3,7 +3,7 @@
 /** @import { BlockRow, CallRow, LaneData, Report, SingleRow } from "./data.js" */
 
 /**
- * @typedef {{start: number, end: number}} Span
+ * @typedef {import("./data.js").Span} Span
  * @typedef {{activity: number, name: string, place: string, subject: string, flags: string, bytes: number,
  *   workSize: string, waits: boolean, isUntimed: boolean, host: Span & {lane: number},
  *   device: (Span & {lane: number}) | null}} Call

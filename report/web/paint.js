@@ -273,7 +273,7 @@ export function paintRuler(brush) {
   }
 }
 
-/** Threads above, queues below. @param {Brush} brush @param {Lane[]} lanes @param {[number, number][]} detailed */
+/** Threads above, queues below. @param {Brush} brush @param {Lane[]} lanes @param {Span[]} detailed */
 export function paintMap(brush, lanes, detailed) {
   const band = (brush.height - 11) / 2;
   [false, true].forEach((isQueue, i) => {
@@ -282,7 +282,7 @@ export function paintMap(brush, lanes, detailed) {
     for (const row of chosen.flatMap((lane) => lane.rows)) row.slices.forEach((slice) => cover(coverages, slice));
     paintColumns(brush, coverages, 3 + i * (band + 2), band);
   });
-  for (const [start, end] of detailed) {
+  for (const { start, end } of detailed) {
     const width = Math.max(brush.x(end) - brush.x(start), 3);
     paintBox(brush, "ink", 0.8, Math.min(brush.x(start), brush.width - 3), brush.height - 4, width, 3);
   }

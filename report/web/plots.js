@@ -172,7 +172,7 @@ export function plotsSection(report, jump) {
       "A dashed line rests on an assumed figure, which this run’s transfers cannot give; cltap calibrate measures it.",
   ];
   return section("sizes", "Time against size",
-    "The line is latency + size ÷ bandwidth. Below the break-even size, fewer and larger transfers are cheaper.",
+    "The line is latency + size ÷ bandwidth, on an idle queue. Below the break-even size, latency costs the more.",
     el("div", "pair", ...plots.map((plot) => plotCard(report, plot, axes, jump))),
     el("p", "note", notes.filter(Boolean).join(" ")));
 }

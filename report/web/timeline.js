@@ -1,7 +1,7 @@
 // The timeline's section: the viewer with its tools, its legend and its notes.
 import { control } from "./controls.js";
 import { ACTIVITIES } from "./data.js";
-import { button, el, section, swatch, withAttributes } from "./dom.js";
+import { button, el, fill, section, swatch, withAttributes } from "./dom.js";
 import { onThemeChange } from "./theme.js";
 
 /** @import { Report } from "./data.js" */
@@ -41,6 +41,7 @@ function tools(viewer) {
     viewer.detailed.length > 0 && button("Next detail", () => viewer.nextDetail()),
     button("−", () => viewer.zoom(0.5), "sign", "Zoom out"),
     button("+", () => viewer.zoom(2), "sign", "Zoom in"),
+    viewer.commands && button("Commands", () => viewer.showCommands()),
     button("Whole run", () => viewer.showAll()));
 }
 
@@ -51,11 +52,13 @@ function stage(viewer) {
     label.style.height = `${height}px`;
     return label;
   });
-  return el("div", "stage",
+  viewer.stage.addEventListener("scroll", () => viewer.repaint("lanes"));
+  fill(viewer.stage,
     el("div", "band top", el("div", "gutter", viewer.pins.length > 0 && el("small", "", "Findings")),
       el("div", "track", viewer.ruler,
         viewer.pins.length > 0 && el("div", "pins", ...viewer.pins.map((pin) => pin.element)))),
     el("div", "band", el("div", "labels", ...labels), el("div", "track", viewer.canvas, viewer.marks)));
+  return viewer.stage;
 }
 
 /** @param {Report} report @param {Viewer} viewer */
@@ -63,7 +66,7 @@ export function timelineSection(report, viewer) {
   if (!viewer.lanes.length) return section("timeline", "Timeline", null, el("p", "card empty", "No call to show."));
   control(viewer);
   onThemeChange(() => viewer.restyle());
-  new ResizeObserver(() => viewer.restyle()).observe(viewer.canvas);
+  new ResizeObserver(() => viewer.restyle()).observe(viewer.stage);
   const keys = el("p", "keys", ...KEY_HELP.map(([names, action]) =>
     el("span", "", ...names.split(" ").map((name) => el("kbd", "", name)), action)));
   withAttributes(viewer.marks, { "aria-describedby": (keys.id = "keys") });

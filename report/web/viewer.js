@@ -18,12 +18,15 @@ export class Viewer {
   /** @param {Report} report */
   constructor(report) {
     const { calls, lanes, height } = unpackTimeline(report);
-    const { start, end, detailed } = report.timeline;
+    const { whole, commands, detailed } = report.timeline;
     this.calls = calls;
     this.lanes = lanes;
     this.detailed = detailed;
     /** @type {Span} */
-    this.whole = { start, end: Math.max(end, start + SHORTEST_VIEW_NS) };
+    this.whole = { start: whole.start, end: Math.max(whole.end, whole.start + SHORTEST_VIEW_NS) };
+    const commandsShare = (commands.end - commands.start) / (whole.end - whole.start);
+    /** Where set-up takes most of a run, the view opens on its commands. */
+    this.commands = commandsShare > 0 && commandsShare < 0.5 ? commands : null;
     this.view = this.whole;
     /** @type {Spot | null} */
     this.selected = null;
@@ -36,6 +39,7 @@ export class Viewer {
     this.colours = resolveColours(PAINT_COLOURS);
     this.stale = { map: true, lanes: true, isScheduled: false };
 
+    this.stage = el("div", "stage");
     this.map = el("canvas", "map");
     this.frame = el("div", "frame");
     this.ruler = el("canvas", "ruler");
@@ -49,6 +53,7 @@ export class Viewer {
       element: button(String(index + 1), () => this.jump(example), `pin is-${severity}`, `Example of ${rule}`),
     });
     this.select(null);
+    this.showCommands();
   }
 
   get length() {
@@ -68,6 +73,10 @@ export class Viewer {
 
   showAll() {
     this.show(this.whole.start, this.whole.end - this.whole.start);
+  }
+
+  showCommands() {
+    if (this.commands) this.centre(this.commands, 1.04 * (this.commands.end - this.commands.start));
   }
 
   /** By default about the selection, if that is in view. @param {number} factor @param {number} [about] */
@@ -107,8 +116,7 @@ export class Viewer {
     const span = spanOf(spot);
     this.select(spot);
     if (span.end < this.view.start || span.start > this.view.end) this.centre(span, this.length);
-    const scroller = this.marks.closest(".stage");
-    if (scroller) scroller.scrollTop = spot.row.top - scroller.clientHeight / 2;
+    this.stage.scrollTop = spot.row.top - this.stage.clientHeight / 3;
   }
 
   /** Shows a call among enough of its neighbours to see the pattern. @param {number} number */
@@ -127,7 +135,7 @@ export class Viewer {
 
   /** The next stretch that is kept call by call. */
   nextDetail() {
-    const [start, end] = this.detailed.find(([from]) => from > this.view.start + 1) ?? this.detailed[0];
+    const { start, end } = this.detailed.find((span) => span.start > this.view.start + 1) ?? this.detailed[0];
     this.show(start, end - start);
   }
 
@@ -150,7 +158,9 @@ export class Viewer {
     if (!this.canvas.clientWidth) return;
     if (stale.map) paintMap(takeBrush(this.map, this.whole, colours, highlight), lanes, this.detailed);
     if (stale.lanes) {
-      paintLanes(takeBrush(this.canvas, view, colours, highlight), lanes);
+      const { scrollTop, clientHeight } = this.stage;
+      paintLanes(takeBrush(this.canvas, view, colours, highlight),
+        lanes.filter(({ top, height }) => top + height > scrollTop && top < scrollTop + clientHeight));
       paintRuler(takeBrush(this.ruler, view, colours, highlight));
       this.placeElements();
     }

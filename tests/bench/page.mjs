@@ -25,8 +25,8 @@ for (const path of process.argv.slice(2)) {
   const browser = await Browser.start();
   await browser.send("Performance.enable", { timeDomain: "threadTicks" });
   const open = await milliseconds(browser, () => browser.open(resolve(path)));
-  const point = await browser.pointIn(".marks", 0.5, 0.01);
-  await browser.drag(point, point);
+  const point = await browser.pointIn(".stage", 0.5, 0.6);
+  await browser.evaluate(() => document.querySelector(".marks").focus({ preventScroll: true }));
   const repaint = await median(browser, () => browser.press("0"));
   const hover = await median(browser, (round) => browser.mouse("mouseMoved", { ...point, x: point.x + 5 * round }));
   const figures = [open, repaint, hover].map((time) => time.toFixed(0));

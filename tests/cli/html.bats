@@ -4,7 +4,7 @@
 load common
 
 # As long as the kernel's name in secrets.c, which it replaces in the trace.
-export MARKUP='</script></title></pre><!--<u>&lt;"@@x\'"'"
+export MARKUP='</script></title></pre><!--<u>&lt;\"@@x'"'"
 
 page() {
     cltap report "$1" --format html -o "$2.html"
@@ -19,12 +19,14 @@ setup_file() {
     use_simulated_driver
     record_on_virtual_clock demo -- "$PROGRAMS/demo" slow
     record_on_virtual_clock untimed --timing host -- "$PROGRAMS/demo" fixed
-    SIM_DEVICE_NAME=device$MARKUP record_on_virtual_clock odd -- "$PROGRAMS/secrets" "argument$MARKUP"
+    SIM_DEVICE_NAME=device$MARKUP SIM_BUILD_NS=50000000 \
+        record_on_virtual_clock odd -- "$PROGRAMS/secrets" "argument$MARKUP"
     perl -0777 -pi -e 'length $ENV{MARKUP} == 40 or die; s/SECRET_k\w{32}/$ENV{MARKUP}/g' odd/*.cltrace
+    record_on_virtual_clock queues -- "$BUILD/tests/bench/stream" --commands 2000 --queues 100
     mkdir million empty
     "$BUILD/tests/bench/synthesize" empty 0 1 1
     "$BUILD/tests/bench/synthesize" million 1000002 1000000 3000
-    for name in demo untimed odd million empty; do
+    for name in demo untimed odd queues million empty; do
         page $name $name
     done
     cltap report demo --format json -o demo.json
@@ -78,6 +80,14 @@ in_browser() {
 
 @test "a phone's screen is wide enough" {
     in_browser narrow
+}
+
+@test "where set-up takes most of a run, the timeline opens on the commands" {
+    in_browser setup
+}
+
+@test "many queues scroll, and the least busy share a lane" {
+    in_browser lanes
 }
 
 @test "an assumed cost line says so" {

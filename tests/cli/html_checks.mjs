@@ -205,6 +205,25 @@ const checks = {
     assert.equal(await browser.evaluate(() => document.querySelectorAll("u, script").length), 1);
   },
 
+  async setup() {
+    await browser.open("odd.html");
+    const opening = await view();
+    await browser.click(".tools button:last-child");
+    assert(opening.start > 9e6 && (await view()).start < 1e6, "the view must open after the build");
+  },
+
+  async lanes() {
+    await browser.open("queues.html");
+    await shows(".merges", /The 77 least busy of 100 queues share one lane/);
+    await browser.evaluate(() => document.querySelector(".marks").focus());
+    await browser.press(...Array(30).fill("ArrowDown"), "Enter");
+    await shows(".detail", /Lane\s+Queue \d+/);
+    assert(await browser.evaluate(() => document.querySelector(".stage").scrollTop > 500));
+    let painted = 0;
+    for (const colour of ["write", "read", "copy", "kernel"]) painted += await pixelsOf(colour);
+    assert(painted > 10000, "the lane that was scrolled to is blank");
+  },
+
   async untimed() {
     await browser.open("untimed.html");
     await shows(".merges", "With no device times");

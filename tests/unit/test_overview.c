@@ -86,8 +86,8 @@ static size_t expect_exact_totals_and_no_overlap(void)
             slices += lane->rows[row].count;
             EACH (slice, lane->rows[row]) {
                 assert_true(slice == lane->rows[row].items || slice[-1].end <= slice->start);
-                assert_in_range(slice->start, overview.lanes.start, slice->end);
-                assert_true(slice->end <= overview.lanes.end);
+                assert_in_range(slice->start, overview.lanes.whole.start, slice->end);
+                assert_true(slice->end <= overview.lanes.whole.end);
                 add_slice(&sums[lane->is_queue], slice);
             }
         }
