@@ -2,10 +2,14 @@
 
 #include "report/base/errors.h"
 
+#include <malloc.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void *checked(void *memory)
 {
@@ -19,12 +23,15 @@ void *allocate_zeroed(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size));
 }
 
-void *make_room(void *items, size_t count, size_t size)
+void *double_capacity(void *items, size_t count, size_t size)
 {
-    /* The capacity is the count rounded up to a power of two, so it need not be stored. */
-    if ((count & (count - 1)) == 0)
-        items = checked(reallocarray(items, count ? 2 * count : 1, size));
-    memset((char *)items + count * size, 0, size);
+    enum { HUGE_BYTES = 32 << 20 };
+    items = checked(reallocarray(items, count ? 2 * count : 1, size));
+    /* Faulting in ten million calls a small page at a time takes longer than reading them. */
+    if (count * size >= HUGE_BYTES) {
+        size_t lead = (uintptr_t)items % getpagesize();
+        madvise((char *)items - lead, lead + malloc_usable_size(items), MADV_HUGEPAGE);
+    }
     return items;
 }
 

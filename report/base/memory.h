@@ -4,6 +4,7 @@
 
 #include <obstack.h>
 #include <stddef.h>
+#include <string.h>
 
 void *allocate_zeroed(size_t count, size_t size);
 #define NEW_ARRAY(type, length) ((type *)allocate_zeroed(length, sizeof(type)))
@@ -19,7 +20,16 @@ void *allocate_zeroed(size_t count, size_t size);
 #define APPEND(array)                                                                              \
     ((array).items = make_room((array).items, (array).count, sizeof(typeof(*(array).items))),      \
      &(array).items[(array).count++])
-void *make_room(void *items, size_t count, size_t size);
+void *double_capacity(void *items, size_t count, size_t size);
+
+/* The capacity is the count rounded up to a power of two, so it need not be stored. */
+static inline void *make_room(void *items, size_t count, size_t size)
+{
+    if ((count & (count - 1)) == 0)
+        items = double_capacity(items, count, size);
+    memset((char *)items + count * size, 0, size);
+    return items;
+}
 
 /* Visits a pointer to each item. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH(item, array)                                                                          \

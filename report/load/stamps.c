@@ -12,7 +12,7 @@ static struct call *command_of(struct process_loader *loader, uint32_t event)
 }
 
 static void read_stamps(struct process_loader *loader, const struct cltap_wide_stamps *stamps,
-                        uint64_t *queued)
+                        uint64_t *far_queued)
 {
     struct call *call = command_of(loader, stamps->event);
     if (!call || call->flags & CALL_TIMED)
@@ -23,11 +23,9 @@ static void read_stamps(struct process_loader *loader, const struct cltap_wide_s
     } else if (stamps->record.detail != CLTAP_STAMPS_READ) {
         reject_stamps(loader->model, call, STAMPS_UNAVAILABLE);
     } else {
-        call->flags |= CALL_TIMED;
-        call->device_start = stamps->start;
-        call->device_end = stamps->end;
-        call->lead_ns = (int64_t)(stamps->submit - stamps->queued);
-        queued[call_index(loader->model, call) - loader->process->first_call] = stamps->queued;
+        size_t slot = call_index(loader->model, call) - loader->process->first_call;
+        set_raw_stamps(call, &far_queued[slot], stamps->queued, stamps->submit, stamps->start,
+                       stamps->end);
     }
 }
 
@@ -57,19 +55,19 @@ static void read_hash(struct process_loader *loader, const struct cltap_hash *re
 void load_stamps(struct process_loader *loader)
 {
     const struct process *process = loader->process;
-    uint64_t *queued = NEW_ARRAY(uint64_t, process->end_call - process->first_call);
+    uint64_t *far_queued = NEW_ARRAY(uint64_t, process->end_call - process->first_call);
     struct record_walk walk = walk_file(loader->file);
     for (const void *record; (record = next_record(&walk));) {
         int kind = ((const struct cltap_record *)record)->kind;
         if (kind == CLTAP_RECORD_STAMPS) {
             struct cltap_wide_stamps stamps = widen(record);
-            read_stamps(loader, &stamps, queued);
+            read_stamps(loader, &stamps, far_queued);
         } else if (kind == CLTAP_RECORD_WIDE_STAMPS) {
-            read_stamps(loader, record, queued);
+            read_stamps(loader, record, far_queued);
         } else if (kind == CLTAP_RECORD_HASH) {
             read_hash(loader, record);
         }
     }
-    fit_clocks(loader->model, process, queued);
-    free(queued);
+    fit_clocks(loader->model, process, far_queued);
+    free(far_queued);
 }

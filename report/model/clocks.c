@@ -158,16 +158,25 @@ static void move_to_host_clock(struct model *model, struct clock *clock, struct 
     call->device_end = call->device_start + duration;
 }
 
-void fit_clocks(struct model *model, const struct process *process, const uint64_t *queued)
+static uint64_t raw_queued(const struct call *call, const uint64_t *far_queued)
+{
+    return call->queued_before_ns == UINT32_MAX
+               ? *far_queued
+               : call->device_start - (uint64_t)call->queued_before_ns;
+}
+
+void fit_clocks(struct model *model, const struct process *process, const uint64_t *far_queued)
 {
     struct clock *clocks = NEW_ARRAY(struct clock, model->devices.count);
     struct call *calls = model->calls.items;
     for (size_t i = process->first_call; i < process->end_call; i++) {
         struct clock *clock = &clocks[model->queues.items[calls[i].queue].device];
         if (calls[i].flags & CALL_TIMED)
-            screen(model, clock, &calls[i], queued[i - process->first_call]);
+            screen(model, clock, &calls[i],
+                   raw_queued(&calls[i], &far_queued[i - process->first_call]));
         if (calls[i].flags & CALL_TIMED)
-            fit(model, clock, &calls[i], queued[i - process->first_call]);
+            fit(model, clock, &calls[i],
+                raw_queued(&calls[i], &far_queued[i - process->first_call]));
     }
     for (size_t i = 0; i < model->devices.count; i++)
         judge_drift(&model->devices.items[i], &clocks[i]);
@@ -176,10 +185,11 @@ void fit_clocks(struct model *model, const struct process *process, const uint64
         struct clock *clock = &clocks[model->queues.items[call->queue].device];
         if (call->flags & CALL_TIMED && clock->is_drifting)
             reject_stamps(model, call, STAMPS_DRIFTING);
+        uint64_t queued = raw_queued(call, &far_queued[i - process->first_call]);
+        call->first_use_ns = 0;
         if (!(call->flags & CALL_TIMED))
             continue;
-        sample_phases(&call_device(model, call)->phases[call->role], call,
-                      queued[i - process->first_call]);
+        sample_phases(&call_device(model, call)->phases[call->role], call, queued);
         move_to_host_clock(model, clock, call);
     }
     for (size_t i = 0; i < model->devices.count; i++)

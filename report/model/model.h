@@ -54,13 +54,16 @@ struct call {
         uint32_t source;       /* the memory that a copy reads */
         uint32_t shape;
     };
-    uint32_t waits;     /* see call_waits */
-    uint32_t own_ns;    /* cltap's time since the thread's previous call */
-    float lead_ns;      /* from the end of all that the command depends on to device_start */
-    float first_use_ns; /* inferred: what it took beyond later commands like it */
-    uint16_t flags;     /* enum call_flag */
-    uint8_t role;       /* enum cltap_role */
-    uint8_t direction;  /* enum cltap_direction */
+    uint32_t waits;  /* see call_waits */
+    uint32_t own_ns; /* cltap's time since the thread's previous call */
+    float lead_ns;   /* from the end of all that the command depends on to device_start */
+    union {
+        float first_use_ns;        /* inferred: what it took beyond later commands like it */
+        uint32_t queued_before_ns; /* until fit_clocks */
+    };
+    uint16_t flags;    /* enum call_flag */
+    uint8_t role;      /* enum cltap_role */
+    uint8_t direction; /* enum cltap_direction */
 };
 
 #define NO_CALL UINT32_MAX

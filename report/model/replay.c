@@ -1,9 +1,12 @@
 #include "report/model/replay.h"
 
+#include "report/model/take_apart.h"
 #include "report/model/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { PREFETCHED_CALLS = 24 };
 
 /* Where something stood in the recording, and where it stands in the replay. */
 struct moment {
@@ -217,6 +220,7 @@ static struct extent replayed_extent(struct replay *replay, const struct process
     int64_t last_recorded = process->start;
     for (size_t i = process->first_call; i < process->end_call; i++) {
         const struct call *call = &replay->model->calls.items[i];
+        __builtin_prefetch(call + PREFETCHED_CALLS);
         run_call(replay, call, &extent);
         last_recorded = MAX(last_recorded, call->end);
     }

@@ -20,11 +20,6 @@ struct step {
     int64_t wake_ns, late_ns;
 };
 
-struct step step_as_recorded(const struct call *call, const struct lags *lags, int64_t gap_ns);
-
-/* What the driver spends on profiling the command. */
-void step_take_out_profiling(struct step *step, const struct call *call, const struct lags *lags);
-
 /* Shortens or lengthens a command's own part, keeping its fixed lags. */
 void step_change_service(struct step *step, int64_t change_ns);
 

@@ -8,6 +8,7 @@
 
 /* Linux maps this much around each page that is touched. No page is larger. */
 enum { FAULT_AROUND = 64 * 1024 };
+enum { PREFETCH_BYTES = 2048 };
 
 static const uint8_t fixed_sizes[UINT8_MAX + 1] = {
     [CLTAP_RECORD_THREAD] = sizeof(struct cltap_thread),
@@ -163,6 +164,7 @@ const struct cltap_record *next_record(struct record_walk *walk)
             walk->offset = walk->chunk_end;
             continue;
         }
+        __builtin_prefetch((const char *)record + PREFETCH_BYTES);
         walk->offset += size;
         if (extent)
             return record;

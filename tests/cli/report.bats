@@ -97,7 +97,7 @@ on_terminal() {
     [[ $output == *'nowhere'*'No such file'* ]]
     mkdir empty
     run -2 cltap report empty
-    [[ $output == *'empty'*'no trace'* ]]
+    [[ $output == *'empty'*'no .cltrace file'* ]]
     echo 'some notes' >notes.txt
     run -2 cltap report notes.txt
     [[ $output == *'notes.txt'*'not a cltap'* ]]

@@ -1,0 +1,66 @@
+/* Turns a recorded call into a step. Every replay does so for every call, so it is all inline. */
+#ifndef REPORT_MODEL_TAKE_APART_H
+#define REPORT_MODEL_TAKE_APART_H
+
+#include "report/model/step.h"
+
+/* A small command on an idle queue that starts within this many usual lags was only unlucky. */
+enum { JITTER_LAGS = 4 };
+
+static inline void take_apart_wait(struct step *step, const struct call *call,
+                                   const struct lags *lags)
+{
+    int64_t done = call->device_end;
+    step->waits = true;
+    step->host_ns = MIN(host_ns(call), lags->enqueue_ns);
+    step->wake_ns = MIN(call->end - done, lags->wake_ns);
+    step->late_ns = call->end - MAX(call->start + step->host_ns, done + step->wake_ns);
+}
+
+static inline void take_apart_command(struct step *step, const struct call *call,
+                                      const struct lags *lags)
+{
+    int64_t released = released_at(call);
+    bool shows_jitter =
+        released <= call->start && call->bytes <= LATENCY_BOUND_BYTES && !is_first_use(call);
+    step->issue_ns =
+        MIN(call->device_start - call->start, lags->issue_ns * (shows_jitter ? JITTER_LAGS : 1));
+    step->follow_ns = MIN(call->device_start - released, lags->follow_ns);
+    step->delay_ns =
+        call->device_start - MAX(call->start + step->issue_ns, released + step->follow_ns);
+    step->device_ns = device_ns(call);
+    step->wake_ns = lags->wake_ns;
+}
+
+static inline struct step step_as_recorded(const struct call *call, const struct lags *lags,
+                                           int64_t gap_ns)
+{
+    struct step step = {.gap_ns = gap_ns, .host_ns = host_ns(call)};
+    if (is_command(call))
+        take_apart_command(&step, call, lags);
+    if (call->flags & CALL_WAITS)
+        take_apart_wait(&step, call, lags);
+    return step;
+}
+
+/* Takes off `own` where the value is as usual, and in proportion where it is less. */
+static inline int64_t without(int64_t value, int64_t own, int64_t usual)
+{
+    if (own == 0 || value <= 0)
+        return value;
+    return value - (value >= usual ? own : to_whole((double)own * value / usual));
+}
+
+/* What the driver spends on profiling the command. */
+static inline void step_take_out_profiling(struct step *step, const struct call *call,
+                                           const struct lags *lags)
+{
+    step->wake_ns = without(step->wake_ns, lags->own_wake_ns, lags->wake_ns);
+    if (!is_command(call))
+        return;
+    step->host_ns = without(step->host_ns, lags->own_enqueue_ns, lags->enqueue_ns);
+    step->issue_ns = without(step->issue_ns, lags->own_issue_ns, lags->issue_ns);
+    step->follow_ns = without(step->follow_ns, lags->own_follow_ns, lags->follow_ns);
+}
+
+#endif
