@@ -9,10 +9,6 @@ UNIT_SUPPORT := $(call objects_of,$(wildcard tests/unit/support/*.c))
 # Sums of what a damaged trace claims may overflow, which must be harmless.
 $(PROGRAM_OBJECTS): PART_CFLAGS += -fwrapv
 
-VERBS := $(notdir $(basename $(shell grep -l '^const struct verb ' report/cmd/*.c)))
-$(BUILD)/obj/report/main.o: PART_CFLAGS = '-DVERBS=$(foreach verb,$(VERBS),VERB($(verb)))'
-$(BUILD)/obj/report/main.o: $(wildcard report/cmd/*.c)
-
 all: $(BUILD)/cltap
 test-tools: $(UNIT_TESTS)
 

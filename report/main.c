@@ -6,11 +6,10 @@
 #include <locale.h>
 #include <string.h>
 
-#define VERB(name) extern const struct verb name##_verb;
-VERBS
-#undef VERB
-#define VERB(name) &name##_verb,
-static const struct verb *const verbs[] = {VERBS NULL};
+static const struct verb *const verbs[] = {
+    &run_verb,  &report_verb, &baseline_verb,  &check_verb,  &diff_verb,
+    &pack_verb, &export_verb, &calibrate_verb, &doctor_verb, NULL,
+};
 
 static void print_help(FILE *out)
 {

@@ -4,8 +4,6 @@
 #include "report/base/units.h"
 #include "report/cmd/analysis_options.h"
 
-extern const struct verb baseline_verb;
-
 static void save(const struct baseline *baseline, const struct job *job, const char *path)
 {
     struct output output = output_open(path);

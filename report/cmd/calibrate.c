@@ -14,8 +14,6 @@
 /* For the whole machine; the rest of 20 s is for drivers that overrun their share. */
 #define BUDGET_NS INT64_C(14000000000)
 
-extern const struct verb calibrate_verb;
-
 struct request {
     const char *path, *device;
     int64_t timeout_ns;

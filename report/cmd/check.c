@@ -14,8 +14,6 @@ static const char *const formats[] = {"text", "json", "markdown", "junit", "sari
 
 static const double default_min_effect = 0.1;
 
-extern const struct verb check_verb;
-
 struct request {
     struct report_options analysis;
     struct comparison comparison;

@@ -6,8 +6,6 @@
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
 static const char *const formats[] = {"text", "json", "markdown", "html", NULL};
 
-extern const struct verb diff_verb;
-
 struct request {
     struct report_options analysis;
     enum format format;

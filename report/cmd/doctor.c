@@ -12,8 +12,6 @@
 
 enum { STATUS_WILL_NOT_WORK = 1 };
 
-extern const struct verb doctor_verb;
-
 static const char *check_library(struct checkup *checkup)
 {
     const char *library = library_path();

@@ -11,8 +11,6 @@
 enum format { FORMAT_PERFETTO, FORMAT_SQLITE, FORMAT_CSV, NO_FORMAT };
 static const char *const formats[] = {"perfetto", "sqlite", "csv", NULL};
 
-extern const struct verb export_verb;
-
 static bool can_be_plain_file(const char *path)
 {
     struct stat status;

@@ -11,8 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const struct verb pack_verb;
-
 struct request {
     const char *trace_path, *pack_path, *key_path, *calibration_path;
     struct symbol_options symbols;

@@ -8,8 +8,6 @@
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
 static const char *const formats[] = {"text", "json", "markdown", "html", NULL};
 
-extern const struct verb report_verb;
-
 static void write_report(const struct report *report, enum format format, enum detail detail,
                          FILE *out)
 {

@@ -19,8 +19,6 @@ struct settings {
     struct report_options analysis;
 };
 
-extern const struct verb run_verb;
-
 static struct settings parse_options(int argc, char **argv)
 {
     static const char *const timings[] = {"device", "host", NULL}, *const vias[] = {"preload",

@@ -12,6 +12,9 @@ struct verb {
     int (*run)(int argc, char **argv);
 };
 
+extern const struct verb run_verb, report_verb, baseline_verb, check_verb, diff_verb, pack_verb,
+    export_verb, calibrate_verb, doctor_verb;
+
 /* getopt_long that answers -h and --help itself, and fails on a bad option. `short_options` is
  * as for getopt, with a leading '+' to stop at the first operand.
  */

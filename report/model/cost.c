@@ -120,7 +120,8 @@ struct route_observations {
     uint64_t latency_samples;
 };
 
-static void observe(struct route_observations *route, const struct call *call)
+static void observe(struct route_observations *route, const struct device *device,
+                    const struct call *call)
 {
     bool was_idle = ready_at(call) == call->start;
     if (call->flags & CALL_REGION || !has_measured_service(call))
@@ -129,7 +130,8 @@ static void observe(struct route_observations *route, const struct call *call)
     struct observations *class =
         &(is_first ? route->first : route->steady)[size_class(call->bytes)];
     /* START to END leaves out the cost of a first use, and covers a transfer that is not staged. */
-    bool is_whole = call->flags & CALL_PINNED || call->bytes > STAGED_BYTES;
+    bool is_whole =
+        call->flags & CALL_PINNED || call->bytes > STAGED_BYTES || device->shares_host_memory;
     samples_add(&class->service, is_first && is_whole && call->flags & CALL_TIMED &&
                                          call->bytes >= BANDWIDTH_BOUND_BYTES
                                      ? device_ns(call)
@@ -264,7 +266,7 @@ void fit_costs(struct model *model)
         struct route_observations **routes = &observed[model->queues.items[call->queue].device];
         if (!*routes)
             *routes = NEW_ARRAY(struct route_observations, ROUTE_COUNT);
-        observe(&(*routes)[route], call);
+        observe(&(*routes)[route], call_device(model, call), call);
     }
     for (size_t i = 0; i < model->devices.count; i++) {
         fit_device(&model->devices.items[i], observed[i]);

@@ -3,6 +3,7 @@
 #include "report/base/progress.h"
 #include "report/model/untimed.h"
 
+#include <CL/cl.h>
 #include <stdlib.h>
 
 /* An enqueue held its caller if it outlasted this much of the device's work, and half of its own.
@@ -28,8 +29,11 @@ static uint32_t last_in_wait_list(const struct model *model, const struct call *
     return last;
 }
 
-static bool held_the_caller(const struct call *call)
+static bool held_the_caller(const struct model *model, const struct call *call)
 {
+    /* A CPU device's threads may simply have taken the caller's core. */
+    if (call_device(model, call)->type & CL_DEVICE_TYPE_CPU)
+        return false;
     return call->flags & CALL_TIMED && !(call->flags & CALL_BLOCKING) &&
            (call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ) &&
            call->end - call->device_start >= MAX(device_ns(call) / 2, 1) &&
@@ -47,7 +51,7 @@ static void link_command(struct timeline *timeline, struct call *call)
     if (!(call->flags & CALL_TIMED))
         place_untimed(timeline->estimator, call, released);
     call->lead_ns = call->device_start - released;
-    if (held_the_caller(call))
+    if (held_the_caller(model, call))
         call->flags |= CALL_HELD | CALL_WAITS;
     if (call->device_end >= order->all_done)
         timeline->latest[call->queue] = call_index(model, call) + 1;

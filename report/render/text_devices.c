@@ -138,7 +138,7 @@ void show_device_tables(const struct view *view, uint32_t index)
                                          text_or(device->driver_version, "unknown")));
     show_transfers(view, index);
     EACH (gap, view->report->summary.bandwidth)
-        if (gap->device == index)
+        if (gap->device == index && gap->total_ns >= view->report->summary.span_ns / 100)
             show_bandwidth(view, gap);
     show_costs(view, device);
     show_commands(view, index);

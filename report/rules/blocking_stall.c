@@ -3,8 +3,6 @@
 #include "report/rules/pinning.h"
 #include "report/rules/rule.h"
 
-#include <CL/cl.h>
-
 /* A result that is read once or twice is surely needed before the program can go on. */
 enum { LEAST_READS = 3 };
 
@@ -150,10 +148,8 @@ static void describe(struct search *search, const struct site_state *site,
 static bool is_worth_proposing(const struct model *model, const struct site_state *site,
                                const struct call *example)
 {
-    /* A CPU device's threads may simply have taken the caller's core. */
     if (site->held)
-        return 2 * site->held > model->sites.items[example->site].tally.commands &&
-               !(call_device(model, example)->type & CL_DEVICE_TYPE_CPU);
+        return 2 * site->held > model->sites.items[example->site].tally.commands;
     return site->reads == 0 || site->matches.count >= LEAST_READS;
 }
 

@@ -58,14 +58,20 @@ static size_t add_phrase(const struct stretch *stretch, size_t at)
     return period * repeats;
 }
 
+/* Bindings wait again for what is long done, whenever they collect an event. */
+static bool is_part_of_the_pattern(const struct call *call)
+{
+    return is_command(call) || (call->flags & CALL_WAITS && (call->role == CLTAP_ROLE_FINISH ||
+                                                             call->device_end > call->start));
+}
+
 const char *describe_sequence(const struct model *model, uint32_t first, uint32_t end)
 {
     struct stretch stretch = {.model = model};
     const struct call *calls = model->calls.items;
     size_t scanned_end = MIN(end, (size_t)first + MAX_SCANNED_CALLS), at = 0;
     for (size_t i = first; i < scanned_end; i++)
-        if (calls[i].thread == calls[first].thread &&
-            (is_command(&calls[i]) || calls[i].flags & CALL_WAITS))
+        if (calls[i].thread == calls[first].thread && is_part_of_the_pattern(&calls[i]))
             *APPEND(stretch.calls) = &calls[i];
     for (int phrases = 0; at < stretch.calls.count && phrases < MAX_PHRASES; phrases++) {
         obstack_printf(&model->pool->stack, "%s", at ? ", " : "");

@@ -14,7 +14,8 @@ commands_of() {
 
 run_page() {
     local line expected
-    mkdir "$BATS_TEST_TMPDIR/${1##*/}" && cd "$_" && cp "$PROGRAMS/demo" app
+    cd "$(mktemp -d -p "$BATS_TEST_TMPDIR")" || return
+    cp "$PROGRAMS/demo" app
     while read -r line; do
         expected=0
         [[ ! $line =~ '# status '([0-9]+)$ ]] || expected=${BASH_REMATCH[1]}
