@@ -59,8 +59,9 @@ static void list_calls(struct layout *layout)
 {
     const struct lanes *lanes = layout->lanes;
     layout->calls = NEW_ARRAY(struct lane_calls, lanes->list.count);
-    EACH (call, layout->model->calls) {
-        uint32_t index = call_index(layout->model, call), queue = lanes->of_queue[call->queue];
+    for (size_t index = 0; index < layout->model->calls.count; index++) {
+        const struct call *call = &layout->model->calls.items[index];
+        uint32_t queue = lanes->of_queue[call->queue];
         *APPEND(layout->calls[lanes->of_thread[call->thread]]) = index;
         if (is_command(call) && lanes->list.items[queue].is_queue)
             *APPEND(layout->calls[queue]) = index;

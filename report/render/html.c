@@ -1,6 +1,7 @@
 /* The HTML report: fills the slots of the page that the build made from report/web. */
 #include "report/base/errors.h"
 #include "report/render/html_data.h"
+#include "report/render/page_html.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,19 +56,9 @@ size_t write_embedded_json(const json_t *json, FILE *out)
     return sink.size;
 }
 
-static void write_escaped(FILE *out, const char *text)
-{
-    for (; *text; text++) {
-        if (*text == '<' || *text == '&')
-            fputs(*text == '<' ? "&lt;" : "&amp;", out);
-        else
-            fputc(*text, out);
-    }
-}
-
 static void write_title(const struct report *report, FILE *out)
 {
-    write_escaped(out, abridged(report->model->pool, report->title, MOST_TITLE_BYTES));
+    html_text(out, abridged(report->model->pool, report->title, MOST_TITLE_BYTES));
 }
 
 /* For viewers that run no script, as ticket systems often do. */
@@ -83,7 +74,7 @@ static void write_text(const struct report *report, FILE *out)
     render_page(report, &page, DETAIL_USUAL);
     page_close(&page);
     fclose(stream);
-    write_escaped(out, abridged(report->model->pool, text, MOST_TEXT_BYTES));
+    html_text(out, abridged(report->model->pool, text, MOST_TEXT_BYTES));
     free(text);
 }
 

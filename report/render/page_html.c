@@ -4,7 +4,7 @@
 
 extern const char page_style_sheet[];
 
-static void write_text(FILE *out, const char *text)
+void html_text(FILE *out, const char *text)
 {
     for (; *text; text++)
         if (strchr("<>&\"'", *text))
@@ -19,7 +19,7 @@ static void write_element(FILE *out, const char *tag, const char *class, const c
     if (class)
         fprintf(out, " class=\"%s\"", class);
     fputc('>', out);
-    write_text(out, text);
+    html_text(out, text);
     fprintf(out, "</%s>", tag);
 }
 
@@ -54,7 +54,7 @@ void html_paragraph(FILE *out, int indent, enum tone tone, const char *label, co
     write_element(out, "span", classes[tone], label ? label : text);
     if (label) {
         fputc(' ', out);
-        write_text(out, text);
+        html_text(out, text);
     }
     fputs("</p>\n", out);
 }

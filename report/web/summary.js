@@ -101,8 +101,8 @@ export function findingsSection({ findings }, jump) {
   // A failure has no saving, so it comes late, but it must not be folded away.
   const folded = cards.filter((_, index) =>
     index >= LISTED_FINDINGS && (findings.rows[index].saving || findings.rows[index].severity === "info"));
-  return section("findings", "Findings",
-    findings.count ? "Largest saving first. A saving comes from replaying the run with the fix applied." : null,
+  const lead = "Largest saving first, from a replay with the fix. Shares are of the time from first command to last.";
+  return section("findings", "Findings", findings.count > 0 && lead,
     ...cards.filter((card) => !folded.includes(card)),
     folded.length > 0 && el("details", "others", el("summary", "", `${showCount(folded.length)} more`), ...folded),
     !findings.count && el("p", "card empty", "No rule found anything to change."), cutNote(findings));

@@ -90,6 +90,11 @@ json_t *report_in_every_format(const char *path, const struct report_options *op
     fclose(out);
     require_plain_text(text, size);
     free(text);
+    out = open_memstream(&text, &size);
+    write_html_report(report, out);
+    fclose(out);
+    REQUIRE(strstr(text, "\"timeline\":{"));
+    free(text);
     json_t *json = report_json(report);
     REQUIRE(json_is_object(json_object_get(json, "totals")));
     report_free(report);

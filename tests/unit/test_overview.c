@@ -33,8 +33,8 @@ static void add_write(uint32_t queue, uint64_t bytes, uint64_t running_ns, bool 
 {
     uint64_t queued = builder.now_ns + ENQUEUE_NS / 2, submit = builder.now_ns + ENQUEUE_NS;
     struct built_command command = {
-        .call = {CLTAP_clEnqueueWriteBuffer,
-                 ENQUEUE_NS + (blocks ? LATENCY_NS + running_ns + WAKE_NS : 0)},
+        .call = {.function = CLTAP_clEnqueueWriteBuffer,
+                 .host_ns = ENQUEUE_NS + (blocks ? LATENCY_NS + running_ns + WAKE_NS : 0)},
         .queue = queue,
         .object = buffer,
         .flags = CLTAP_COMMAND_WATCHED | (blocks ? CLTAP_COMMAND_BLOCKING : 0),
@@ -210,9 +210,10 @@ static void a_page_of_long_names_stays_under_ten_megabytes(void **state)
     memset(name, '<', sizeof name - 1);
     for (int i = 0; i < 12000; i++) {
         name[snprintf(name, 16, "%d", i)] = '<';
-        struct built_command launch = {.call = {CLTAP_clEnqueueNDRangeKernel, ENQUEUE_NS},
-                                       .queue = queues[0],
-                                       .object = build_kernel(&builder, name)};
+        struct built_command launch = {
+            .call = {.function = CLTAP_clEnqueueNDRangeKernel, .host_ns = ENQUEUE_NS},
+            .queue = queues[0],
+            .object = build_kernel(&builder, name)};
         build_launch(&builder, launch, 1);
     }
     end_run((struct overview_limits)PAGE_LIMITS);
