@@ -61,6 +61,19 @@ static bool accounts_for(const struct cause *cause, int64_t before, int64_t afte
            (double)(after - before) * cause->row->sides[AFTER].count / cause->each_ns >= 0.5;
 }
 
+/* Overlap is most often lost by waiting more. */
+static const char *describe_overlap(struct diff *diff, struct cause *cause)
+{
+    bool is_worse = cause->each_ns > 0;
+    uint64_t before = diff->waits[BEFORE], after = diff->waits[AFTER];
+    cause->reason = is_worse ? "exposed" : "hidden";
+    const char *text = PHRASE("is %s hidden behind other work", is_worse ? "less" : "better");
+    if (is_worse ? after <= before : after >= before)
+        return text;
+    return PHRASE("%s, as waits for the device go from %s to %s", text, show_count(before).text,
+                  show_count(after).text);
+}
+
 /* Gives the rest of a sentence that starts "Each copy". */
 static const char *describe_each(struct diff *diff, struct cause *cause)
 {
@@ -81,10 +94,8 @@ static const char *describe_each(struct diff *diff, struct cause *cause)
     if (accounts_for(cause, before->host_ns, after->host_ns))
         return PHRASE("is %s on the host: %s", speed_text(diff, before->host_ns, after->host_ns),
                       from_to(diff, before->host_ns, after->host_ns));
-    if (cost_of_each(better) < better->device_ns * 0.9) {
-        cause->reason = is_worse ? "exposed" : "hidden";
-        return PHRASE("is %s hidden behind other work: %s", is_worse ? "less" : "better", cost);
-    }
+    if (cost_of_each(better) < better->device_ns * 0.9)
+        return PHRASE("%s: %s", describe_overlap(diff, cause), cost);
     cause->reason = "latency";
     return PHRASE("loses %s to latency or outliers: %s", is_worse ? "more" : "less", cost);
 }
@@ -113,7 +124,7 @@ static void describe_calls(struct diff *diff, struct cause *cause)
 static struct cause describe(struct diff *diff, const struct row *row)
 {
     static const char *const remainders[ROW_TYPE_COUNT] = {
-        [ROW_HOST_CODE] = "The host's own code, where no device work hides it,",
+        [ROW_HOST_CODE] = "The time in the host's own code",
         [ROW_UNTIMED] = "Waiting for commands that have no device times",
         [ROW_PROFILER] = "The time that cltap itself took",
     };
@@ -125,8 +136,13 @@ static struct cause describe(struct diff *diff, const struct row *row)
     }
     cause.reason = is_worse ? "slower" : "faster";
     cause.each_ns = row->change_ns;
-    cause.message = PHRASE("%s goes %s.", remainders[row->type],
-                           from_to(diff, row->sides[BEFORE].time_ns, row->sides[AFTER].time_ns));
+    const char *change = from_to(diff, row->sides[BEFORE].time_ns, row->sides[AFTER].time_ns);
+    double in_all = diff->host_code_ns[AFTER] - diff->host_code_ns[BEFORE];
+    if (row->type == ROW_HOST_CODE && in_all / row->change_ns < 0.5)
+        cause.message = PHRASE("%s %s: its cost to the run goes %s.", remainders[row->type],
+                               describe_overlap(diff, &cause), change);
+    else
+        cause.message = PHRASE("%s goes %s.", remainders[row->type], change);
     return cause;
 }
 

@@ -61,6 +61,8 @@ struct diff {
     struct pool *pool;
     const struct report *reports[SIDE_COUNT];
     int64_t time_ns[SIDE_COUNT], change_ns; /* from the first call to the last, of all processes */
+    uint64_t waits[SIDE_COUNT];             /* calls that kept their thread for the device */
+    int64_t host_code_ns[SIDE_COUNT];       /* hidden or not */
     const char *verdict;
     bool complete;
     ARRAY(struct row) rows;     /* largest change first */

@@ -126,6 +126,17 @@ static void count_remainders(struct census *census, const struct critical_path *
     add_time(census, find_row(census, ROW_PROFILER, "cltap", 0, 0), no_site, path->profiler_ns);
 }
 
+static void count_host_side(struct census *census, const struct process *process)
+{
+    int64_t busy_until = process->start;
+    for (size_t i = process->first_call; i < process->end_call; i++) {
+        const struct call *call = &census->model->calls.items[i];
+        census->diff->waits[census->side] += (call->flags & CALL_WAITS) != 0;
+        census->diff->host_code_ns[census->side] += MAX(call->start - call->own_ns - busy_until, 0);
+        busy_until = MAX(busy_until, call->end);
+    }
+}
+
 static void count_run(struct census *census)
 {
     const struct model *model = census->model;
@@ -138,6 +149,8 @@ static void count_run(struct census *census)
     EACH (call, model->calls)
         count_call(census, call, path.call_ns[call_index(model, call)]);
     count_remainders(census, &path);
+    EACH (process, model->processes)
+        count_host_side(census, process);
     critical_path_free(&path);
     for (size_t row = 0; row < census->gathered.count; row++) {
         struct gathered *gathered = &census->gathered.items[row];

@@ -1,17 +1,11 @@
 #!/usr/bin/env bats
 # cltap diff, on runs whose costs the simulated driver sets.
 
-load common
-
-setup() {
-    isolate
-    use_simulated_driver
-}
+load analysis
 
 # play DIR PROGRAM [ARGUMENT]...: records on the virtual clock, with RUN_OPTIONS.
 play() {
-    LD_PRELOAD=$BUILD/tests/driver/libsimclock.so ASAN_OPTIONS=verify_asan_link_order=0 \
-        record "$1" ${RUN_OPTIONS:+"$RUN_OPTIONS"} -- "$PROGRAMS/$2" "${@:3}" >/dev/null
+    simulate "$1" ${RUN_OPTIONS:+"$RUN_OPTIONS"} -- "$PROGRAMS/$2" "${@:3}"
 }
 
 play_cards() {
@@ -83,10 +77,12 @@ wall_ns() {
         (.message | test("slower on the host"))'
 }
 
-@test "a call that starts to block is named" {
+@test "a call that starts to block is named, with the host code that it exposes" {
     play slow pair_stall_blocking slow
     play fixed pair_stall_blocking fixed
-    expect_diff fixed slow '.causes[0].reason == "blocking"'
+    expect_diff fixed slow 'any(.causes[]; .name == "write" and .reason == "blocking")'
+    expect_json diff.json '.causes[0] | .type == "host-code" and .reason == "exposed" and
+        (.change_ns | near(1000 * 20000)) and (.message | test("waits .* to 1,00"))'
 }
 
 @test "slower work that stays hidden is no cause" {

@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require_rewritable(&calibration, pool);
         struct report_options options = DEFAULT_REPORT_OPTIONS;
         options.model.calibration_path = path;
-        json_t *report = report_in_every_format(trace, &options);
+        json_t *report = checked_report(trace, &options);
         REQUIRE(report);
         json_decref(report);
     }

@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *path = scratch_path("input.cltap");
     replace_file(path, data, size);
     struct report_options options = DEFAULT_REPORT_OPTIONS;
-    json_t *report = report_in_every_format(path, &options);
+    json_t *report = checked_report(path, &options);
     if (report && size % 4 == 0) {
         struct trace *trace = trace_open(path);
         FILE *out = fopen("/dev/null", "we");
@@ -31,6 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fclose(out);
         trace_close(trace);
     }
+    if (report && size % 4 != 0)
+        run_another_command(path, size);
     json_decref(report);
     free(path);
     return 0;

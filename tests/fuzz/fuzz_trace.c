@@ -54,7 +54,7 @@ static void require_same_from_pack(const char *folder, const struct report_optio
 {
     char *path = scratch_path("input.cltap");
     pack(folder, path, redact);
-    json_t *packed = report_in_every_format(path, options);
+    json_t *packed = checked_report(path, options);
     REQUIRE(packed);
     if (!redact)
         REQUIRE(json_equal(report, packed));
@@ -76,9 +76,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct report_options options = options_for(variation);
     options.model.calibration_path = variation.calibrated ? calibration : NULL;
-    json_t *report = report_in_every_format(folder, &options);
+    json_t *report = checked_report(folder, &options);
     if (report && (variation.packing == PACK_PLAIN || variation.packing == PACK_REDACTED))
         require_same_from_pack(folder, &options, report, variation.packing == PACK_REDACTED);
+    if (report)
+        run_another_command(folder, variation.moment + size / CLTAP_BLOCK_SIZE);
     json_decref(report);
     free(first);
     free(second);

@@ -1,6 +1,8 @@
 #include "tests/fuzz/harness.h"
 
+#include "report/base/errors.h"
 #include "report/base/text.h"
+#include "report/cmd/verb.h"
 #include "report/render/formats.h"
 #include "report/trace/binaries.h"
 #include "report/trace/files.h"
@@ -74,7 +76,7 @@ __attribute__((no_sanitize("coverage"))) static void require_plain_text(const ch
     }
 }
 
-json_t *report_in_every_format(const char *path, const struct report_options *options)
+json_t *checked_report(const char *path, const struct report_options *options)
 {
     struct report *report = report_build(path, options);
     if (!report)
@@ -99,6 +101,74 @@ json_t *report_in_every_format(const char *path, const struct report_options *op
     REQUIRE(json_is_object(json_object_get(json, "totals")));
     report_free(report);
     return json;
+}
+
+extern const struct verb report_verb, diff_verb, export_verb, baseline_verb, check_verb;
+
+static int run_verb(const struct verb *verb, const char *const *words, const char *output)
+{
+    char *argv[16] = {"verb", "-o", (char *)output};
+    int argc = 3;
+    while (*words)
+        argv[argc++] = (char *)*words++;
+    unlink(output);
+    optind = 0;
+    return verb->run(argc, argv);
+}
+
+#define RUN(verb, output, ...) run_verb(&verb##_verb, (const char *[]){__VA_ARGS__, NULL}, output)
+
+static void require_text_file(const char *path, bool is_json)
+{
+    struct pool *pool = pool_create();
+    const char *text = read_text_file(pool, path, 1 << 26, &(const char *){0});
+    REQUIRE(text);
+    require_plain_text(text, strlen(text));
+    json_t *json = is_json ? json_loads(text, 0, NULL) : json_null();
+    REQUIRE(json);
+    json_decref(json);
+    pool_destroy(pool);
+}
+
+static void run_gate(const char *trace, const char *other, const char *format, const char *out)
+{
+    char *baseline = scratch_path("baseline.json");
+    if (RUN(baseline, baseline, trace) == STATUS_OK)
+        REQUIRE(RUN(check, out, trace, "--baseline", baseline) == STATUS_OK);
+    else
+        REQUIRE(RUN(baseline, baseline, other) == STATUS_OK);
+    RUN(check, out, trace, "--baseline", baseline, "--format", format);
+    free(baseline);
+}
+
+void run_another_command(const char *trace, unsigned choice)
+{
+    static const struct {
+        const struct verb *verb;
+        const char *format;
+    } commands[] = {
+        {&report_verb, "html"},     {&report_verb, "html"},   {&diff_verb, "text"},
+        {&diff_verb, "json"},       {&diff_verb, "markdown"}, {&diff_verb, "html"},
+        {&export_verb, "perfetto"}, {&export_verb, "sqlite"}, {&export_verb, "csv"},
+        {&check_verb, "text"},      {&check_verb, "json"},    {&check_verb, "junit"},
+        {&check_verb, "sarif"},
+    };
+    const struct verb *verb = commands[choice % COUNT_OF(commands)].verb;
+    const char *format = commands[choice % COUNT_OF(commands)].format;
+    char *out = scratch_path("out"), *other = seed_path("whole.cltrace");
+    bool is_first = choice / COUNT_OF(commands) % 2;
+    if (verb == &check_verb)
+        run_gate(trace, other, format, out);
+    else if (verb == &diff_verb)
+        REQUIRE(RUN(diff, out, is_first ? trace : other, is_first ? other : trace, "--format",
+                    format) == STATUS_OK);
+    else
+        REQUIRE(run_verb(verb, (const char *[]){trace, "--format", format, NULL}, out) ==
+                STATUS_OK);
+    if (strcmp(format, "sqlite") != 0)
+        require_text_file(out, strstr("json perfetto sarif", format));
+    free(other);
+    free(out);
 }
 
 size_t mutate_text(uint8_t *data, size_t size, size_t max_size, unsigned *seed)

@@ -16,8 +16,12 @@ char *seed_path(const char *name);
 
 void replace_file(const char *path, const void *bytes, size_t size);
 
-/* Analyses, and writes every format. Gives the JSON report, or NULL if the trace was refused. */
-struct json_t *report_in_every_format(const char *path, const struct report_options *options);
+/* Analyses, and writes text and Markdown. Gives the JSON report, or NULL if the trace was refused.
+ */
+struct json_t *checked_report(const char *path, const struct report_options *options);
+
+/* One of the other commands and formats, on a trace that is known to open. */
+void run_another_command(const char *trace, unsigned choice);
 
 /* Changes a few bytes, or sets one of the numbers to a value at the edge of some range. */
 size_t mutate_text(uint8_t *data, size_t size, size_t max_size, unsigned *seed);

@@ -42,6 +42,8 @@ make_seeds() {
     seed host-timing demo --timing host
     SIM_STAMPS=wrapping seed wrapping demo
     SIM_STAMPS=drifting seed drifting pair_stall_wait
+    seed whole case_copy_host_ptr
+    cp "$WORK"/run/*.cltrace "$FUZZ_SEEDS/whole.cltrace"
     cp "$FUZZ_SEEDS/traces/pair_stall_overlap.cltrace" "$FUZZ_SEEDS/calibrated.cltrace"
 }
 
