@@ -26,6 +26,7 @@ _cltap() {
         return
     fi
     help=$("$cltap" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -E '^ +-') || return
+    help=$(sed -E '/ FORMAT /{s/FORMAT +| \(default\)//g; s/, | or /|/g}' <<<"$help")
     [[ ${COMP_WORDS[1]} != run ]] || program=$(_cltap_program_index)
     if [[ ${program-} ]]; then
         ((program != COMP_CWORD)) || _cltap_offer -c

@@ -19,6 +19,7 @@ for line in ${(f)"$($cltap $words[1] --help 2>/dev/null)"}; do
     [[ $line =~ '^ +(-[a-zA-Z], )?(-[a-z-]+)( [^ ]+)? *(.*)' ]] || continue
     case $match[3] in
     '') action= ;;
+    ' FORMAT') action=":format:(${${${match[4]/ \(default\)/}//,/}/ or / })" ;;
     *'|'*) action=":choice:(${match[3]//|/ })" ;;
     *) action=":${match[3]# }:_files" ;;
     esac

@@ -27,12 +27,19 @@ setup_file() {
 
 setup() {
     isolate
+    use_simulated_driver
     export COLUMNS=500 TRACES=("$BATS_FILE_TMPDIR"/{trace,sent})
 }
 
 expect_plain_text() {
     iconv -f UTF-8 -t UTF-8 "$1" >/dev/null
     LC_ALL=C run -1 grep -naP '[\x00-\x09\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2\x80\xae' "$1"
+}
+
+expect_html_text() {
+    run -1 grep -E '<b>|<em>x|<a |<code>"' "$1"
+    { echo '<meta charset="utf-8">' && cat "$1"; } | xmllint --html --xpath 'string(/)' - >shown
+    grep -qF "device$SHOWN" shown
 }
 
 # A function's name is shown without what look like its template arguments and parameters.
@@ -56,16 +63,80 @@ expect_plain_text() {
 }
 
 @test "in Markdown, as GitHub renders it" {
-    command -v cmark-gfm || skip 'cmark-gfm is not installed'
     for trace in "${TRACES[@]}"; do
         cltap report "$trace" --format markdown -o report.md
         expect_plain_text report.md
         cmark-gfm --unsafe --extension table --extension strikethrough report.md >report.html
-        run -1 grep -E '<b>|<em>x|<a |<code>"' report.html
-        sed 's/&lt;/</g; s/&gt;/>/g; s/&quot;/"/g; s/&amp;/\&/g' report.html >shown
-        grep -qF "<td>$SHOWN</td>" shown
-        grep -qF "device$SHOWN" shown
+        expect_html_text report.html
+        grep -qxF "$SHOWN" shown
     done
+}
+
+@test "in a diff" {
+    record plain -- "$PROGRAMS/case_latency"
+    for format in text json markdown html; do
+        cltap diff plain "${TRACES[0]}" --format $format --all -o diff.$format
+        expect_plain_text diff.$format
+    done
+    grep -qF "device$SHOWN" diff.text
+    jq -e --arg odd "$SHOWN" 'any(.kernels[]; .name == $odd)' diff.json
+    cmark-gfm --unsafe --extension table diff.markdown >markdown.html
+    expect_html_text diff.html
+    expect_html_text markdown.html
+}
+
+@test "in exports" {
+    for format in perfetto sqlite csv; do
+        cltap export "${TRACES[0]}" --format $format -o $format 2>messages
+    done
+    for file in perfetto csv messages; do
+        expect_plain_text $file
+    done
+    jq -e --arg odd "$SHOWN" 'any(.traceEvents[]; .cat == "command" and .name == $odd)' perfetto
+    query="SELECT kernel FROM commands WHERE kind = 'kernel'"
+    [[ $(sqlite3 sqlite "$query") == "$SHOWN" ]]
+    [[ $(sqlite3 :memory: '.import --csv csv commands' "$query") == "$SHOWN" ]]
+}
+
+@test "a name that a spreadsheet would run is text in CSV" {
+    record trace -- "$PROGRAMS/secrets"
+    while read -r name shown; do
+        cp trace/*.cltrace planted
+        NAME=$name perl -0777 -pi -e 's/SECRET_k\w{32}/pack "a40", $ENV{NAME}/e' planted
+        cltap export planted --format csv | grep -F ",\"kernel\",\"$shown\","
+    done <<'END'
+=1+1 '=1+1
++A1 '+A1
+-A1 '-A1
+@SUM(A1) '@SUM(A1)
+a;=1,b a;'=1,b
+a-b a-b
+END
+}
+
+@test "in the HTML report" {
+    cltap report "${TRACES[0]}" --format html -o report.html
+    expect_plain_text report.html
+    grep -qF '|*x*[a](b)' report.html
+    run -1 grep -F '<b>|' report.html
+}
+
+@test "in a baseline and the gate's formats" {
+    cp "$BATS_FILE_TMPDIR"/trace/[!s]*.cltrace whole
+    cltap baseline whole -o baseline.json
+    expect_plain_text baseline.json
+    cltap check whole --baseline baseline.json
+    printf '[total]\ncommands = 1\n[rules]\nsmall-transfers = fail\n' >budget
+    for format in text json markdown junit sarif; do
+        run -1 cltap check whole --budget budget --format $format -o check.$format
+        expect_plain_text check.$format
+    done
+    for file in check.text <(jq -r '.. | strings' check.json) <(jq -r '.. | strings' check.sarif) \
+        <(xmllint --xpath 'string(/)' check.junit); do
+        grep -E '\|\*x\*|\\\|\\\*x' "$file"
+    done
+    cmark-gfm --unsafe --extension table check.markdown >check.html
+    run -1 grep -E '<b>|<em>x|<a ' check.html
 }
 
 @test "in a listing, a key and an error" {

@@ -31,19 +31,51 @@ write_line() {
     line_of tests/programs/secrets.c clEnqueueWriteBuffer
 }
 
-@test "a pack of two processes reports as its folder does, with the program gone" {
-    cp "$PROGRAMS/demo" app
-    record trace --stacks --hash -- sh -c "./app slow && $PROGRAMS/healthy_threads"
-    for format in json text markdown; do
-        cltap report trace --format $format -o "folder.$format"
+# write_everything TRACE FOLDER: the output of every command that reads a trace, in every format.
+write_everything() {
+    local format
+    mkdir "$2"
+    for format in text json markdown html; do
+        cltap report "$1" --format $format -o "$2/report.$format"
+        cltap diff other "$1" --format $format -o "$2/diff.$format"
     done
+    for format in perfetto sqlite csv; do
+        cltap export "$1" --format $format -o "$2/export.$format"
+    done
+    cltap baseline "$1" -o "$2/baseline.json"
+    for format in text json markdown junit sarif; do
+        run -1 cltap check "$1" --baseline other.json --format $format -o "$2/check.$format"
+    done
+}
+
+@test "every command gives the same for a pack as for its folder, with the program gone" {
+    cp "$PROGRAMS/secrets" app
+    record other -- "$PROGRAMS/case_latency"
+    cltap baseline other -o other.json
+    record trace --stacks --hash -- sh -c "./app && $PROGRAMS/healthy_threads"
+    write_everything trace from-folder
     run -0 cltap pack trace -o sent
     [[ $output == *"of 2 processes into sent"* ]]
     rm -r trace app
-    for format in json text markdown; do
-        cltap report sent --format $format | diff "folder.$format" -
+    mv sent trace
+    write_everything trace from-pack
+    diff -r from-folder from-pack
+    expect_json from-pack/report.json '.findings[0].site | .file and .line'
+}
+
+@test "the first version's trace, packs and key still open" {
+    local fixtures=$ROOT/tests/fixtures
+    for file in trace-v1.cltrace pack-v1.cltap redacted-v1.cltap; do
+        expect_report "$fixtures/$file" '.complete and .devices[0].name == "Simulated GPU" and
+            (.totals | .commands == 402 and .h2d_bytes == 6400 and .blocking_calls == 400) and
+            .functions.clEnqueueWriteBuffer.device_ns == 400 * 700 and
+            .findings[0].rule == "small-transfers"'
     done
-    expect_json folder.json '.findings[0].site | .file and .line'
+    expect_report "$fixtures/pack-v1.cltap" '.findings[0].site | .line == 20 and
+        .file == "tests/programs/secrets.c" and (.function | startswith("SECRET_function"))'
+    cp "$fixtures/redacted-v1.cltap.key" key
+    cltap pack "$fixtures/pack-v1.cltap" -o again --redact --key key
+    cmp key "$fixtures/redacted-v1.cltap.key"
 }
 
 @test "a pack is a tar archive in zstd, and a pack of it is the same" {
@@ -122,6 +154,8 @@ write_line() {
         expect_site $pack null
         expect_site $pack "$(write_line)" --symbols symbols
         grep -q SECRET_function report.json
+        cltap export $pack --format csv --symbols symbols | grep -cE "secrets.c\",$(write_line)$"
+        cltap diff $pack plain --symbols symbols --all | grep -F "secrets.c:$(write_line)"
     done
 }
 

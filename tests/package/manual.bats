@@ -33,6 +33,11 @@ cltap report tra|cltap report trace-one
 cltap report trace-one --form|cltap report trace-one --format
 cltap report trace-one --format mar|cltap report trace-one --format markdown
 cltap export trace-one --format=per|cltap export trace-one --format=perfetto
+cltap diff trace-one trace-one --format ht|cltap diff trace-one trace-one --format html
+cltap check --format sa|cltap check --format sarif
+cltap baseline --outp|cltap baseline --output
+cltap calibrate --outp|cltap calibrate --output
+cltap doctor --he|cltap doctor --help
 cltap pack --red|cltap pack --redact
 cltap pack --symbols tra|cltap pack --symbols trace-one
 cltap run --timing h|cltap run --timing host
