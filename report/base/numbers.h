@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/param.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(typeof(*(array))))
 
 static inline int64_t clamp(int64_t value, int64_t low, int64_t high)
 {

@@ -23,7 +23,9 @@ struct site_state {
     const struct call *last;
     uint64_t last_launches, last_stride;
     enum pattern pattern;
-    uint64_t owed_bytes; /* during a replay: of the transfers that were removed */
+    /* During a replay: */
+    uint64_t owed_bytes; /* of the transfers that were removed */
+    bool is_in_burst;
 };
 
 struct state {
@@ -199,6 +201,23 @@ static void *find(struct search *search)
     return state;
 }
 
+/* What the removed transfers' bytes add to the one that stays. */
+static int64_t settle_owed_bytes(const struct model *model, struct site_state *site,
+                                 const struct call *call)
+{
+    const struct device *device = call_device(model, call);
+    enum route route = call_route(call);
+    uint64_t merged = call->bytes + site->owed_bytes;
+    site->owed_bytes = 0;
+    return transfer_ns(device, route, merged) - transfer_ns(device, route, call->bytes);
+}
+
+static void remove_and_owe(struct site_state *site, const struct call *call, struct step *step)
+{
+    site->owed_bytes += step->removed ? 0 : call->bytes;
+    step->removed = true;
+}
+
 static void apply(const struct edit *edit, const struct call *call, struct step *step)
 {
     if (!edit->sites[call->site])
@@ -210,18 +229,18 @@ static void apply(const struct edit *edit, const struct call *call, struct step 
         return;
     if (site->pattern == SCALAR) {
         step->removed = true;
+    } else if (site->pattern < SCALAR && call->role == CLTAP_ROLE_READ) {
+        /* The host may use each piece at once, so the merged read stands where the first did. */
+        if (site->is_in_burst)
+            remove_and_owe(site, call, step);
+        site->is_in_burst = mark == MERGES_INTO_NEXT;
+        if (mark == ENDS_BURST)
+            step->gap_ns += settle_owed_bytes(edit->model, site, call);
     } else if (site->pattern < SCALAR ? mark == MERGES_INTO_NEXT : call != site->last) {
-        site->owed_bytes += step->removed ? 0 : call->bytes;
-        step->removed = true;
+        remove_and_owe(site, call, step);
     } else {
-        const struct device *device = call_device(edit->model, call);
-        enum route route = call_route(call);
-        step_change_service(step, transfer_ns(device, route, call->bytes + site->owed_bytes) -
-                                      transfer_ns(device, route, call->bytes));
-        site->owed_bytes = 0;
+        step_change_service(step, settle_owed_bytes(edit->model, site, call));
     }
-    if (call == site->last)
-        site->owed_bytes = 0;
 }
 
 const struct rule small_transfers_rule = {"small-transfers", find, apply};

@@ -10,7 +10,7 @@ def listed: unique | if length == 0 then "none" else "**" + join(", ") + "**" en
 
 def spans($name; $variant): [$timings | rows[] | select(.[:2] == [$name, $variant])[2] | tonumber];
 def reports($name; $variant; $costs): $reports[] | select(.trace[:2] == [$name, $variant] and .costs == $costs);
-def is_marked($name; $mark): .rule == $mark[1] and (.site.file // "" | endswith($name + ".c")) and .site.line == ($mark[2] | tonumber);
+def is_marked($name; $mark): .rule == $mark[1] and any(.site, .other_sites[]; (.file // "" | endswith($name + ".c")) and .line == ($mark[2] | tonumber));
 def warnings: .findings[] | select(.severity != "info");
 
 # A program with several marks is fixed at all of them at once.

@@ -5,7 +5,6 @@
 #   traces/        PROGRAM.VARIANT.N; N is `host` for host timing, and VARIANT `only` if it has none
 #   programs/      the programs, for their symbols
 
-RECORDED_ROUNDS=3
 declare -A CHECKSUMS
 
 # field NAME OUTPUT: the value of a program's NAME=VALUE line.
@@ -80,7 +79,7 @@ run_round() {
         for variant in "${variants[@]}"; do
             time_bare "$name" "$variant"
         done
-        ((round > RECORDED_ROUNDS)) || record "$name" slow "$round"
+        record "$name" slow "$round"
         ((round != 1)) || record "$name" fixed 1
         ((round != 2)) || record "$name" slow host
     done

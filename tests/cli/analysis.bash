@@ -37,7 +37,7 @@ expect_pair() {
     simulate slow "${@:3}" -- "$PROGRAMS/$name" slow
     simulate fixed "${@:3}" -- "$PROGRAMS/$name" fixed
     expect_report slow "$finding | .severity != \"info\" and (.pattern // \"\") == \"$2\" and
-        (.saving_ns / $gain - 1 | fabs) < 0.25"
+        (.saving_ns / $gain - 1 | fabs) < ${TOLERANCE:-0.25}"
     expect_report fixed "[.findings[] | select(.severity != \"info\" and
         .rule == $(jq "$finding | .rule" <(cltap report slow --format json)))] == []"
 }

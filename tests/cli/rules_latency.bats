@@ -21,6 +21,14 @@ load analysis
     expect_report slow '.findings[0] | .upper_bound and (.assumes | test("does not need"))'
 }
 
+@test "small-transfers: copies on the device" {
+    expect_pair small_copies adjacent
+}
+
+@test "small-transfers: host work between reads does not come to overlap the kernel" {
+    TOLERANCE=0.05 expect_pair small_rows adjacent
+}
+
 @test "small is what the device's latency and bandwidth make it" {
     simulate usual -- "$PROGRAMS/pair_stall_blocking" slow
     SIM_LATENCY_NS=1000000 simulate distant -- "$PROGRAMS/pair_stall_blocking" slow
@@ -48,6 +56,17 @@ load analysis
 
 @test "blocking-stall: host work that could overlap" {
     expect_pair stall_overlap overlap
+}
+
+@test "blocking-stall: a wait that keeps two queues from overlapping" {
+    expect_pair stall_two_queues wait-each
+}
+
+@test "blocking-stall: waits that must go together are one finding" {
+    gain=$(($(span_of pair_stall_stages slow) - $(span_of pair_stall_stages fixed)))
+    simulate slow -- "$PROGRAMS/pair_stall_stages" slow
+    expect_report slow ".findings[0] | (.other_sites | length) == 2 and
+        (.saving_ns / $gain - 1 | fabs) < 0.05"
 }
 
 @test "blocking-stall: a non-blocking call that the driver blocks in" {
