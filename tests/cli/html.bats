@@ -10,8 +10,10 @@ page() {
     cltap report "$1" --format html -o "$2.html"
 }
 
+# The benchmark's program frees nothing.
 record_on_virtual_clock() {
-    ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$BUILD/tests/driver/libsimclock.so record "$@" >/dev/null
+    ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 LD_PRELOAD=$BUILD/tests/driver/libsimclock.so \
+        record "$@" >/dev/null
 }
 
 setup_file() {
