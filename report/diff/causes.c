@@ -54,6 +54,15 @@ static bool mostly_blocks(const struct measure *measure)
     return measure->blocking > measure->count / 2;
 }
 
+static const char *memory_change(const struct row *row)
+{
+    bool was_pinned = row->sides[BEFORE].pinned > row->sides[BEFORE].count / 2;
+    bool is_pinned = row->sides[AFTER].pinned > row->sides[AFTER].count / 2;
+    if (was_pinned == is_pinned)
+        return "";
+    return is_pinned ? " The host's memory is now pinned." : " The host's memory is now pageable.";
+}
+
 /* Whether the change in a median accounts for most of that in the cost of each. */
 static bool accounts_for(const struct cause *cause, int64_t before, int64_t after)
 {
@@ -116,9 +125,9 @@ static void describe_calls(struct diff *diff, struct cause *cause)
         return;
     }
     cause->message =
-        PHRASE("Each %s %s (count %s%s).", subject_of(diff, row, false), describe_each(diff, cause),
-               before == after ? show_count(after).text : counts,
-               MIN(before, after) < FEW_SAMPLES ? ": few samples" : "");
+        PHRASE("Each %s %s (count %s%s).%s", subject_of(diff, row, false),
+               describe_each(diff, cause), before == after ? show_count(after).text : counts,
+               MIN(before, after) < FEW_SAMPLES ? ": few samples" : "", memory_change(row));
 }
 
 static struct cause describe(struct diff *diff, const struct row *row)

@@ -8,7 +8,7 @@ enum side { BEFORE, AFTER, SIDE_COUNT };
 
 /* What some calls came to in one run. */
 struct measure {
-    uint64_t count, bytes, blocking, untimed;
+    uint64_t count, bytes, blocking, pinned, untimed;
     bool on_device;              /* they move data from device memory to device memory */
     int64_t time_ns;             /* on the critical path */
     int64_t device_ns, host_ns;  /* medians, or UNMEASURED */
@@ -18,6 +18,7 @@ struct measure {
 enum row_type {
     ROW_KIND,
     ROW_SITE,
+    ROW_START_UP, /* calls to one function that are left out of the comparison */
     /* Rows of the types below never overlap, and add up to the whole. */
     ROW_TRANSFERS, /* of one kind and size class */
     ROW_KERNEL,
@@ -61,6 +62,7 @@ struct diff {
     struct pool *pool;
     const struct report *reports[SIDE_COUNT];
     int64_t time_ns[SIDE_COUNT], change_ns; /* from the first call to the last, of all processes */
+    int64_t start_up_ns[SIDE_COUNT];        /* left out of those */
     uint64_t waits[SIDE_COUNT];             /* calls that kept their thread for the device */
     int64_t host_code_ns[SIDE_COUNT];       /* hidden or not */
     const char *verdict;

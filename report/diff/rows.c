@@ -85,6 +85,7 @@ static void add_call(struct census *census, uint32_t row, const struct call *cal
     measure->count++;
     measure->bytes += is_transfer(call) ? call->bytes : 0;
     measure->blocking += (call->flags & CALL_BLOCKING) != 0;
+    measure->pinned += (call->flags & CALL_PINNED) != 0;
     measure->on_device = call->role == CLTAP_ROLE_COPY &&
                          call->direction == CLTAP_DIRECTION_ON_DEVICE &&
                          (measure->on_device || measure->count == 1);
@@ -96,10 +97,25 @@ static void add_call(struct census *census, uint32_t row, const struct call *cal
     add_time(census, row, call->site, ns);
 }
 
+/* On a real driver these vary by tens of milliseconds from run to run, which would drown the rest.
+ * They are the program's doing only if their number has changed.
+ */
+static bool is_start_up(const struct diff *diff, enum cltap_function function)
+{
+    return (function_role(function) == CLTAP_ROLE_SETUP || function == CLTAP_clReleaseContext) &&
+           diff->reports[BEFORE]->model->functions[function].calls ==
+               diff->reports[AFTER]->model->functions[function].calls;
+}
+
 static void count_call(struct census *census, const struct call *call, int64_t ns)
 {
     enum cltap_function function = census->model->sites.items[call->site].function;
     const char *name = function_name(function), *kind = role_name(call->role);
+    if (is_start_up(census->diff, function)) {
+        add_call(census, find_row(census, ROW_START_UP, name, function, 0), call, ns);
+        census->diff->start_up_ns[census->side] += ns;
+        return;
+    }
     uint32_t row;
     if (is_transfer(call))
         row = find_row(census, ROW_TRANSFERS, kind, call->role, size_class(call->bytes));

@@ -14,9 +14,10 @@ static inline uint64_t work_items(const struct model *model, const struct call *
     if (call->role != CLTAP_ROLE_KERNEL)
         return 0;
     const struct shape *shape = &model->shapes.items[call->shape];
-    uint64_t items = shape->dimensions > 0;
+    int64_t items = shape->dimensions > 0;
     for (size_t i = 0; i < MIN(shape->dimensions, COUNT_OF(shape->global)); i++)
-        items *= shape->global[i];
+        if (__builtin_mul_overflow(items, shape->global[i], &items))
+            return 0;
     return items;
 }
 

@@ -12,9 +12,10 @@ static json_t *place_json(const struct location *location)
 
 static json_t *measure_json(const struct measure *measure)
 {
-    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o}", "count", WHOLE(measure->count),
-                     "bytes", WHOLE(measure->bytes), "blocking", WHOLE(measure->blocking),
-                     "untimed", WHOLE(measure->untimed), "time_ns", WHOLE(measure->time_ns),
+    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:o}", "count",
+                     WHOLE(measure->count), "bytes", WHOLE(measure->bytes), "blocking",
+                     WHOLE(measure->blocking), "pinned", WHOLE(measure->pinned), "untimed",
+                     WHOLE(measure->untimed), "time_ns", WHOLE(measure->time_ns),
                      "median_device_ns", time_json(measure->device_ns), "median_host_ns",
                      time_json(measure->host_ns), "site", place_json(measure->site));
 }
@@ -88,10 +89,10 @@ static json_t *environment_json(const struct diff *diff)
 static json_t *run_json(const struct diff *diff, enum side side)
 {
     const struct report *report = diff->reports[side];
-    return json_pack("{s:s, s:b, s:I, s:I, s:I}", "title", report->title, "complete",
-                     report->complete, "time_ns", WHOLE(diff->time_ns[side]), "span_ns",
-                     WHOLE(report->summary.span_ns), "commands",
-                     WHOLE(report->model->total.commands));
+    return json_pack("{s:s, s:b, s:I, s:I, s:I, s:I}", "title", report->title, "complete",
+                     report->complete, "time_ns", WHOLE(diff->time_ns[side]), "start_up_ns",
+                     WHOLE(diff->start_up_ns[side]), "span_ns", WHOLE(report->summary.span_ns),
+                     "commands", WHOLE(report->model->total.commands));
 }
 
 json_t *diff_json(const struct diff *diff)
@@ -106,8 +107,9 @@ json_t *diff_json(const struct diff *diff)
                                            causes_json(diff), "rest_ns", WHOLE(diff->rest_ns),
                                            "environment", environment_json(diff)));
     json_object_update_new(
-        json, json_pack("{s:o, s:o, s:o, s:o, s:o}", "kinds", rows_json(diff, ROW_KIND), "sizes",
-                        rows_json(diff, ROW_TRANSFERS), "kernels", rows_json(diff, ROW_KERNEL),
-                        "sites", rows_json(diff, ROW_SITE), "findings", findings_json(diff)));
+        json, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "start_up", rows_json(diff, ROW_START_UP),
+                        "kinds", rows_json(diff, ROW_KIND), "sizes", rows_json(diff, ROW_TRANSFERS),
+                        "kernels", rows_json(diff, ROW_KERNEL), "sites", rows_json(diff, ROW_SITE),
+                        "findings", findings_json(diff)));
     return json;
 }

@@ -155,6 +155,13 @@ void render_diff(const struct diff *diff, struct page *page, enum detail detail)
     page_paragraph(page, 0, TONE_STRONG, "Second:", diff->reports[AFTER]->title);
     page_gap(page);
     page_paragraph(page, 0, TONE_STRONG, NULL, diff->verdict);
+    if (diff->start_up_ns[BEFORE] || diff->start_up_ns[AFTER])
+        page_paragraph(
+            page, 0, TONE_FAINT, NULL,
+            pool_printf(page->pool,
+                        "That leaves out the driver's start-up and shut-down: %s and %s.",
+                        show_time(diff->start_up_ns[BEFORE]).text,
+                        show_time(diff->start_up_ns[AFTER]).text));
     page_gap(page);
     EACH (warning, diff->warnings)
         page_paragraph(page, 0, TONE_WARNING, "Warning:", *warning);

@@ -20,7 +20,8 @@ expect_diff() {
     cltap diff "$1" "$2" --format json -o diff.json "${@:4}"
     expect_json diff.json "def near(\$to): (. / \$to - 1 | fabs) < 0.05; $3"
     expect_json diff.json "([.causes[].change_ns] | add) + .rest_ns == .change_ns and
-        .first.time_ns == $(wall_ns "$1" "${@:4}") and .second.time_ns == $(wall_ns "$2" "${@:4}")"
+        [.first, .second | .time_ns + .start_up_ns] ==
+        [$(wall_ns "$1" "${@:4}"), $(wall_ns "$2" "${@:4}")]"
 }
 
 wall_ns() {
@@ -83,6 +84,14 @@ wall_ns() {
     expect_diff fixed slow 'any(.causes[]; .name == "write" and .reason == "blocking")'
     expect_json diff.json '.causes[0] | .type == "host-code" and .reason == "exposed" and
         (.change_ns / 1e6 | round) == 20 and (.message | test("waits .* to 1,00"))'
+}
+
+@test "on a real GPU, the noise of the driver's start-up does not hide the cause" {
+    local pair=$ROOT/tests/fixtures/h200/stall_blocking
+    expect_diff "$pair.fixed.cltap" "$pair.slow.cltap" '.change_ns > 0 and
+        .second.start_up_ns + .change_ns < .first.start_up_ns and .causes[0].reason == "blocking"'
+    pair=$ROOT/tests/fixtures/h200/pageable_overlap
+    expect_diff "$pair.fixed.cltap" "$pair.slow.cltap" '.causes[0].message | test("now pageable")'
 }
 
 @test "slower work that stays hidden is no cause" {

@@ -36,7 +36,7 @@ cltap export trace-one --format=per|cltap export trace-one --format=perfetto
 cltap diff trace-one trace-one --format ht|cltap diff trace-one trace-one --format html
 cltap check --format sa|cltap check --format sarif
 cltap baseline --outp|cltap baseline --output
-cltap calibrate --outp|cltap calibrate --output
+cltap calibrate --dev|cltap calibrate --device
 cltap doctor --he|cltap doctor --help
 cltap pack --red|cltap pack --redact
 cltap pack --symbols tra|cltap pack --symbols trace-one
@@ -71,7 +71,7 @@ END
     for verb in "${VERBS[@]}"; do
         cltap "$verb" --help
     done | grep -oE -- '--[a-z-]+' | sort -u >words
-    strings "$(cltap --print-library)" | grep -xE 'CLTAP_[A-Z_]+' >>words
+    strings --data "$(cltap --print-library)" | grep -xE 'CLTAP_[A-Z_]+' >>words
     grep -x CLTAP_OUTPUT words
     while read -r word; do
         grep -qF -- "$word" page || { echo "the page lacks $word" && false; }
