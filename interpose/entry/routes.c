@@ -126,7 +126,7 @@ struct route *route_for_extension(const struct route *route, enum cltap_function
 
 struct route *route_to_library(void *handle)
 {
-    struct route route = {0};
+    struct route route = {.path = NULL};
     const void *first = NULL;
     for (int function = 1; function < CLTAP_FUNCTION_COUNT; function++) {
         if (function_is_extension(function))

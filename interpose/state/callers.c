@@ -93,8 +93,10 @@ bool callers_drop_unloaded(void)
     bool any = false;
     struct loaded_object object;
     for (struct caller *caller = callers; caller; caller = caller->next)
-        if (!caller->is_unloaded && !find_loaded_object(caller->segments, &object))
-            any = caller->is_unloaded = true;
+        if (!caller->is_unloaded && !find_loaded_object(caller->segments, &object)) {
+            caller->is_unloaded = true;
+            any = true;
+        }
     return any;
 }
 

@@ -9,7 +9,8 @@ source "$BATS_TEST_DIRNAME/common.bash"
     isolate
     local tools=$BUILD_IN_CHECKOUT/aarch64
     local make=(in_checkout -j2 BUILD="$tools" CC=aarch64-linux-gnu-gcc EMULATOR=qemu-aarch64 WERROR=1)
-    "${make[@]}" dist "$tools/tests/programs/demo" "$tools/tests/driver/libsimcl.so" PACKAGE_DIR="$PWD"
+    read -ra goals < <(tools_in "$tools")
+    "${make[@]}" dist "${goals[@]}" PACKAGE_DIR="$PWD"
     tar xzf cltap-*-linux-aarch64.tar.gz --one-top-level=unpacked --strip-components=1
     expect_job_through "$BUILD/aarch64" qemu-aarch64
 }

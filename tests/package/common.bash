@@ -32,7 +32,7 @@ expect_main_job() {
 }
 
 # expect_job_through TOOLS RUNNER...: the tarball in ./unpacked works on a system that RUNNER plays.
-# TOOLS is a build folder with the demo and the simulated driver for that system.
+# TOOLS is a build folder for that system.
 expect_job_through() {
     local cltap=("${@:2}" unpacked/bin/cltap)
     local preload=(env LD_PRELOAD="$PWD/unpacked/lib/cltap/libcltap.so" CLTAP_REPORT=0)
@@ -43,9 +43,16 @@ expect_job_through() {
     "${cltap[@]}" report linked.pack --format json -o report.json
     expect_json report.json ".complete and $NAMES_THE_LINE"
 
-    # calibrate is a program that finds OpenCL with dlopen and dlsym.
-    CLTAP_OUTPUT=loaded "${preload[@]}" "${cltap[@]}" calibrate -o calibration.json
-    grep 'Simulated GPU' calibration.json
+    CLTAP_OUTPUT=loaded "${preload[@]}" "${@:2}" "$1/tests/recording/host" \
+        dlsym libOpenCL.so.1 plugin "$1/tests/recording/libplugin.so"
     "${cltap[@]}" report loaded --format json -o report.json
-    expect_json report.json '.totals.commands > 0 and .devices[0].name == "Simulated GPU"'
+    expect_json report.json '[.sites[].site.module] | unique == ["host", "libplugin.so"]'
+
+    "${cltap[@]}" calibrate -o calibration.json
+    grep 'Simulated GPU' calibration.json
+}
+
+# tools_in FOLDER: what expect_job_through needs built there.
+tools_in() {
+    echo "$1"/tests/{programs/demo,driver/libsimcl.so,recording/{host,libplugin.so}}
 }

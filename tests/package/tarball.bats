@@ -51,7 +51,7 @@ setup() {
         skip 'glibc 2.28 and a loader for it come from micromamba'
     micromamba create -q -y -p "$PWD/loader" --override-channels -c conda-forge ocl-icd
     in_checkout -j2 on-sysroot SYSROOT="$sysroot" LDFLAGS="-L$PWD/loader/lib" \
-        GOALS="$old/tests/programs/demo $old/tests/driver/libsimcl.so"
+        GOALS="$(tools_in "$old")"
     on_old_glibc=("$sysroot/lib64/ld-2.28.so" --library-path "$sysroot/lib64:$PWD/loader/lib")
     expect_job_through "$BUILD/dist-$processor" "${on_old_glibc[@]}"
 }
