@@ -72,7 +72,7 @@ static void count_sites(struct baseline *baseline, const struct job *job)
             .function = site->function,
             .counts = counts_of(job, site->runs),
             .host_ns = job_figure(job, site->runs, FIGURE_HOST_NS),
-            .device_ns = job_figure(job, site->runs, FIGURE_DEVICE_NS),
+            .quiet_ns = job_figure(job, site->runs, FIGURE_QUIET_NS),
             .site = site,
         };
         if (has_counts(&counted.counts) && !is_query(site->function))
@@ -99,7 +99,7 @@ static void add_timing(struct baseline *baseline, const struct job *job, struct 
         timing.runs = POOL_ARRAY(job->pool, int64_t, job->run_count);
         for (; timing.count < job->run_count; timing.count++)
             timing.runs[timing.count] =
-                runs[timing.count].of[is_span ? FIGURE_SPAN_NS : FIGURE_DEVICE_NS];
+                runs[timing.count].of[is_span ? FIGURE_SPAN_NS : FIGURE_QUIET_NS];
         sort_runs(&timing);
     }
     *APPEND(baseline->timings) = timing;

@@ -20,7 +20,7 @@ struct baseline_site {
     const char *caller; /* "" if unknown */
     enum cltap_function function;
     struct counts counts;
-    int64_t host_ns, device_ns;  /* medians, where the baseline has times */
+    int64_t host_ns, quiet_ns;   /* medians, where the baseline has times */
     const struct job_site *site; /* NULL in a baseline that was read from a file */
 };
 

@@ -130,7 +130,7 @@ static bool read_sites(struct reader *reader, const json_t *list)
             !take_text(reader, json, "in", &site->caller) ||
             !take_text(reader, json, "function", &function) ||
             !take_time(reader, json, "host_ns", &site->host_ns) ||
-            !take_time(reader, json, "device_ns", &site->device_ns) ||
+            !take_time(reader, json, "quiet_ns", &site->quiet_ns) ||
             !read_function(reader, function, &site->function) ||
             !read_counts(reader, json, &site->counts))
             return false;

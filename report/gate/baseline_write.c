@@ -42,7 +42,7 @@ static json_t *site_json(const struct baseline_site *site, bool with_times)
     with_counts(json, &site->counts, false);
     if (with_times)
         json_object_update_new(json, json_pack("{s:I, s:I}", "host_ns", (json_int_t)site->host_ns,
-                                               "device_ns", (json_int_t)site->device_ns));
+                                               "quiet_ns", (json_int_t)site->quiet_ns));
     return json;
 }
 

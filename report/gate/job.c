@@ -15,7 +15,7 @@ const char *figure_key(enum figure figure)
         "commands",        "blocking_calls", "waits",      "small_transfers",
         "failed_calls",    "calls",          "bytes",      "untimed_commands",
         "dropped_records", "host_ns",        "blocked_ns", "device_ns",
-        "wall_ns",         "span_ns"};
+        "quiet_ns",        "wall_ns",        "span_ns"};
     return keys[figure];
 }
 
@@ -92,27 +92,68 @@ static uint32_t add_site(struct gathering *gathering, const struct site *site)
     return number;
 }
 
-static void add_launches(struct gathering *gathering)
+/* Commands of one site that do the same work. */
+struct alike {
+    const struct call *example;
+    uint64_t count;
+    struct samples times;
+};
+
+static void add_launches(struct gathering *gathering, const struct call *example,
+                         const struct tally *tally, int64_t quiet_ns)
 {
     struct job *job = gathering->job;
+    const char *name = text_or(gathering->report->model->kernels.items[example->kernel].name, "");
+    uint32_t key[] = {number_text(&gathering->kernels, name),
+                      gathering->site_numbers[example->site]};
+    if (key[0] == job->kernels.count)
+        *APPEND(job->kernels) = (struct job_kernel){keep(job, name), new_runs(job)};
+    uint32_t number = index_add(&gathering->launches, key, sizeof key);
+    if (number == job->launches.count)
+        *APPEND(job->launches) = (struct job_launches){key[0], key[1], new_runs(job)};
+    add_tally(&job->launches.items[number].runs[gathering->run], tally);
+    add_tally(&job->kernels.items[key[0]].runs[gathering->run], tally);
+    job->kernels.items[key[0]].runs[gathering->run].of[FIGURE_QUIET_NS] += quiet_ns;
+}
+
+/* Other work on a runner only ever adds time, so the quickest commands repeat best. */
+static void add_alike(struct gathering *gathering, struct alike *alike)
+{
+    struct spread times = samples_finish(&alike->times);
+    int64_t quiet_ns = (int64_t)times.count * MAX(times.p10, 0);
+    struct job_site *site =
+        &gathering->job->sites.items[gathering->site_numbers[alike->example->site]];
+    site->runs[gathering->run].of[FIGURE_QUIET_NS] += quiet_ns;
+    gathering->job->functions[site->function][gathering->run].of[FIGURE_QUIET_NS] += quiet_ns;
+    struct tally tally = {
+        .commands = alike->count, .timed_commands = times.count, .device_ns = MAX(times.total, 0)};
+    if (alike->example->role == CLTAP_ROLE_KERNEL)
+        add_launches(gathering, alike->example, &tally, quiet_ns);
+}
+
+static void add_commands(struct gathering *gathering)
+{
     const struct model *model = gathering->report->model;
+    struct index index = {0};
+    ARRAY(struct alike) groups = {0};
     EACH (call, model->calls) {
-        if (call->role != CLTAP_ROLE_KERNEL)
+        if (!is_command(call))
             continue;
-        const char *name = text_or(model->kernels.items[call->kernel].name, "");
-        uint32_t key[] = {number_text(&gathering->kernels, name),
-                          gathering->site_numbers[call->site]};
-        if (key[0] == job->kernels.count)
-            *APPEND(job->kernels) = (struct job_kernel){keep(job, name), new_runs(job)};
-        uint32_t number = index_add(&gathering->launches, key, sizeof key);
-        if (number == job->launches.count)
-            *APPEND(job->launches) = (struct job_launches){key[0], key[1], new_runs(job)};
-        bool is_timed = call->flags & CALL_TIMED;
-        struct tally tally = {
-            .commands = 1, .timed_commands = is_timed, .device_ns = is_timed ? device_ns(call) : 0};
-        add_tally(&job->kernels.items[key[0]].runs[gathering->run], &tally);
-        add_tally(&job->launches.items[number].runs[gathering->run], &tally);
+        bool is_launch = call->role == CLTAP_ROLE_KERNEL;
+        uint64_t key[] = {call->site, model->queues.items[call->queue].device, call->role,
+                          is_launch ? call->kernel : call->flags & CALL_PINNED,
+                          is_launch ? call->shape : call->bytes};
+        uint32_t number = index_add(&index, key, sizeof key);
+        struct alike *alike = number < groups.count ? &groups.items[number] : APPEND(groups);
+        alike->example = call;
+        alike->count++;
+        if (call->flags & CALL_TIMED)
+            samples_add(&alike->times, device_ns(call));
     }
+    EACH (alike, groups)
+        add_alike(gathering, alike);
+    free(groups.items);
+    index_free(&index);
 }
 
 static int compare_texts(const void *a, const void *b)
@@ -168,7 +209,7 @@ static void add_figures(struct gathering *gathering)
     gathering->site_numbers = POOL_ARRAY(model->pool, uint32_t, model->sites.count);
     for (size_t i = 0; i < model->sites.count; i++)
         gathering->site_numbers[i] = add_site(gathering, &model->sites.items[i]);
-    add_launches(gathering);
+    add_commands(gathering);
     EACH (finding, report->findings.list)
         *APPEND(job->findings) = (struct job_finding){gathering->run,
                                                       gathering->site_numbers[finding->site],

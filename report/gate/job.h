@@ -23,6 +23,7 @@ enum figure {
     FIGURE_HOST_NS,
     FIGURE_BLOCKED_NS,
     FIGURE_DEVICE_NS,
+    FIGURE_QUIET_NS, /* device time, had each command been as quick as the quickest tenth like it */
     FIGURE_WALL_NS,
     FIGURE_SPAN_NS,
     FIGURE_COUNT

@@ -71,8 +71,8 @@ static void blame_sites(struct verdict *verdict, const struct comparison *compar
     EACH (site, comparison->now->sites) {
         const struct baseline_site *old =
             comparison->pairings[site - comparison->now->sites.items].before;
-        int64_t before = !old ? 0 : is_span ? old->host_ns : old->device_ns;
-        int64_t actual = is_span ? site->host_ns : site->device_ns;
+        int64_t before = !old ? 0 : is_span ? old->host_ns : old->quiet_ns;
+        int64_t actual = is_span ? site->host_ns : site->quiet_ns;
         if (actual - before >= notable_share * outcome->change &&
             (is_span || (timing->kind == TIMING_TRANSFERS
                              ? is_transfer_function(site->function)
@@ -96,7 +96,7 @@ static void judge_timing(struct verdict *verdict, const struct comparison *compa
     struct outcome outcome = {
         .gate = GATE_TIME,
         .scope = scope,
-        .key = figure_key(now->kind == TIMING_SPAN ? FIGURE_SPAN_NS : FIGURE_DEVICE_NS),
+        .key = figure_key(now->kind == TIMING_SPAN ? FIGURE_SPAN_NS : FIGURE_QUIET_NS),
         .kind = QUANTITY_TIME,
         .baseline = median_of(before->runs, before->count),
         .limit = median_of(limits, before->count),

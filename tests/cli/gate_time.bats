@@ -31,7 +31,7 @@ check() {
     run -0 check
     run -0 check --time --min-effect 40%
     run -1 check --time
-    says 'device_ns of kernel blur: limit 8.82 ms, actual 10.4 ms, change +2.40 ms (30%) from a baseline of 8.02 ms.'
+    says 'quiet_ns of kernel blur: limit 8.82 ms, actual 10.4 ms, change +2.40 ms (30%) from a baseline of 8.02 ms.'
     says "+2.40 ms from clEnqueueNDRangeKernel at src/pipeline.c:$(line_of tests/cli/gate/pipeline.c '/* launch */')"
     says "+2.40 ms from clFinish at"
 }
