@@ -183,6 +183,24 @@ static void hide_flag(void *flags)
     memcpy(flags, &shown, sizeof shown);
 }
 
+/* Drivers disagree on whether an empty list reads back as one word or none, so a queue that is
+ * made with one is asked.
+ */
+static size_t shown_list_size(const struct route *route, const struct queue_facts *queue)
+{
+    size_t size = queue->asked_list_size;
+    clCreateCommandQueueWithProperties_function *create =
+        DRIVER(route, clCreateCommandQueueWithProperties);
+    cl_command_queue twin = size == sizeof *queue->asked_list && create
+                                ? create(queue->context, queue->device, queue->asked_list, NULL)
+                                : NULL;
+    if (twin) {
+        DRIVER(route, clGetCommandQueueInfo)(twin, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size);
+        DRIVER(route, clReleaseCommandQueue)(twin);
+    }
+    return size ? queue->asked_list_size : 0;
+}
+
 cl_int tap_clGetCommandQueueInfo(struct call *call, cl_command_queue handle,
                                  cl_command_queue_info name, size_t size, void *value,
                                  size_t *size_returned)
@@ -196,9 +214,10 @@ cl_int tap_clGetCommandQueueInfo(struct call *call, cl_command_queue handle,
     if (name == CL_QUEUE_PROPERTIES_ARRAY && queue && queue->asked_list) {
         size_t forced_size; /* asked only to learn whether the driver knows this query */
         cl_int status = query(handle, name, 0, NULL, &forced_size);
-        return call_returned(call, status ? status
-                                          : answer_query(queue->asked_list, queue->asked_list_size,
-                                                         size, value, size_returned));
+        if (status == CL_SUCCESS)
+            status = answer_query(queue->asked_list, shown_list_size(call->route, queue), size,
+                                  value, size_returned);
+        return call_returned(call, status);
     }
     cl_int status = call_returned(call, query(handle, name, size, value, size_returned));
     if (!status && name == CL_QUEUE_PROPERTIES && queue && queue->hides_profiling && value &&

@@ -28,11 +28,13 @@ expect_wasteful_line() {
 # expect_commands SCENARIO...: as tests/cli checks them on the simulated driver and PoCL.
 expect_commands() {
     local scenario programs=$BUILD/tests/recording
-    record trace --force -- "$programs/observer" queues >recorded.out
-    "$programs/observer" queues | diff - recorded.out
+    record trace --force -- "$programs/observer" old-queues >recorded.out
+    # These two give stamps even without profiling; cltap refuses them, as the standard says.
+    "$programs/observer" old-queues | diff -I '[Ss]tamp\|Profiling' - recorded.out
     for scenario in "$@"; do
         record trace --force -- "$programs/commands" "$scenario" >recorded.out
-        "$programs/dump" trace | tail -n +4 | diff recorded.out -
+        # A map's alignment is the driver's choice.
+        "$programs/dump" trace | tail -n +4 | sed 's/ host=64n+\(16\|32\|48\)//' | diff recorded.out -
     done
 }
 
@@ -55,11 +57,11 @@ expect_commands() {
     expect_commands buffers memories images kernels waits
 }
 
-# It interprets kernels, far too slowly for the demo.
+# It interprets kernels, far too slowly for the demo, and its clFlush waits for user events.
 @test "Oclgrind: every command is recorded exactly, and unseen" {
     OCL_ICD_VENDORS=$(find /usr/lib -maxdepth 3 -name liboclgrind-rt-icd.so -print -quit)
     needs "$OCL_ICD_VENDORS" oclgrind
     export OCL_ICD_VENDORS
-    expect_commands buffers memories images kernels waits
+    expect_commands buffers memories images kernels
     expect_report trace '.devices[0].name | test("Oclgrind")'
 }

@@ -59,13 +59,18 @@ static void show_queues_made_by(clCreateCommandQueueWithPropertiesKHR_fn create)
     SHOW(status);
 }
 
-/* Eight commands. */
-static void queues(void)
+static void old_queues(void)
 {
     show_queue(queue_open(&device, 0));
     show_queue(clCreateCommandQueue(device.context, device.id,
                                     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL));
     show_queue(queue_open(&device, CL_QUEUE_PROFILING_ENABLE));
+}
+
+/* Eight commands. */
+static void queues(void)
+{
+    old_queues();
     show_queues_made_by(clCreateCommandQueueWithProperties);
 }
 
@@ -211,6 +216,7 @@ static void bad_arguments(void)
 
 const struct scenario scenarios[] = {
     {"queues", queues},
+    {"old-queues", old_queues},
     {"extension-queues", extension_queues},
     {"switching", switching},
     {"released-event", released_event},
