@@ -67,13 +67,13 @@ static struct object *insert(struct object *object, const void *handle)
 
 struct object *object_add(struct thread *thread, struct object *object, const void *handle)
 {
-    if (!object)
-        return NULL;
     lock(LOCK_OBJECTS);
-    struct object *stale = insert(object, handle);
+    struct object *stale =
+        object ? insert(object, handle) : table_remove(&objects, (uintptr_t)handle);
     unlock(LOCK_OBJECTS);
     object_discard(stale);
-    define(thread, object);
+    if (object)
+        define(thread, object);
     return object;
 }
 

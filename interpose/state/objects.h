@@ -85,7 +85,9 @@ struct object {
 struct object *object_new(const struct object_class *class, const struct route *route);
 void object_discard(struct object *object);
 
-/* Gives it an id and one reference, and defines it in the trace. */
+/* Gives it an id and one reference, and defines it in the trace. Even if it is NULL, whatever had
+ * the handle before is forgotten.
+ */
 struct object *object_add(struct thread *thread, struct object *object, const void *handle);
 
 /* The same for one that we did not see made. Of threads that race, all get the first one's. */

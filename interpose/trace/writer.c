@@ -13,7 +13,9 @@
 enum {
     SMALLEST_CHUNK = 16 << 10,
     LARGEST_CHUNK = 2 << 20,
-    /* A chunk is this small a part of what its writer has had, which bounds the unused tail. */
+    /* Chunks double up to this size, since each costs half a dozen system calls. */
+    ECONOMIC_CHUNK = 128 << 10,
+    /* Past it, each is this small a part of what its writer has had, to bound the unused tail. */
     GROWTH_DIVISOR = 16,
     /* All threads' chunks together, since they count as the program's resident memory. */
     RESIDENT_BUDGET = 8 << 20,
@@ -43,7 +45,8 @@ void chunk_unmap(struct mapped_chunk *chunk)
 static size_t next_chunk_size(const struct writer *writer)
 {
     size_t size = SMALLEST_CHUNK;
-    while (size < LARGEST_CHUNK && 2 * size <= writer->mapped_bytes / GROWTH_DIVISOR &&
+    while (size < LARGEST_CHUNK &&
+           2 * size <= writer->mapped_bytes / (size < ECONOMIC_CHUNK ? 1 : GROWTH_DIVISOR) &&
            resident_bytes + 4 * size <= RESIDENT_BUDGET)
         size *= 2;
     return size;

@@ -10,6 +10,8 @@ enum {
     FIT_TOLERANCE_NS = 2000,
     JUMP_NS = 2000000,
     NOTABLE_DRIFT_NS = 100000,
+    MAX_LATE_NS = 100000000,
+    LOOK_AHEAD_CALLS = 64,
 };
 
 static const double max_drift = 0.002;
@@ -23,14 +25,14 @@ static const double max_device_bytes_per_ns = 25000, max_link_bytes_per_ns = 200
 struct stretch {
     int64_t low, high;
     uint32_t first_call;
-    int64_t first_low; /* `low` follows a slow clock, so drift is measured from this */
 };
 
 struct clock {
     struct call *previous;
     uint64_t previous_queued;
     ARRAY(struct stretch) stretches;
-    size_t current;
+    const struct call *end; /* of the process's calls */
+    size_t current, since_jump;
     int64_t first_time, last_time, drifted_ns;
     bool is_drifting;
 };
@@ -92,43 +94,90 @@ static void screen(struct model *model, struct clock *clock, struct call *call, 
     clock->previous_queued = queued;
 }
 
+static uint64_t raw_queued(const struct call *call, const uint64_t *far_queued)
+{
+    return call->queued_before_ns == UINT32_MAX
+               ? *far_queued
+               : call->device_start - (uint64_t)call->queued_before_ns;
+}
+
 static struct stretch bounds_of(const struct model *model, const struct call *call, uint64_t queued)
 {
-    struct stretch bounds = {call->start - queued, call->end - queued, call_index(model, call),
-                             call->start - queued};
+    struct stretch bounds = {call->start - queued, call->end - queued, call_index(model, call)};
     /* A blocking write alone may return before it is complete. */
     if (call->flags & CALL_BLOCKING && call->role != CLTAP_ROLE_WRITE)
         bounds.high = clamp(call->end - call->device_end, bounds.low, bounds.high);
     return bounds;
 }
 
-static void fit(struct model *model, struct clock *clock, struct call *call, uint64_t queued)
+/* How far apart the offsets that each allows are; not above 0 if one suits both. */
+static int64_t gap_between(const struct stretch *a, const struct stretch *b)
 {
-    struct stretch bounds = bounds_of(model, call, queued);
+    return MAX(a->low - b->high, b->low - a->high);
+}
+
+/* NVIDIA stamps QUEUED after the call has returned, if another thread has the queue busy. Unlike
+ * a drifting clock's, the commands that follow then fit the stretch again.
+ */
+static bool fits_again_soon(const struct model *model, const struct clock *clock,
+                            const struct call *call, const uint64_t *far_queued, int64_t tolerance)
+{
+    const struct stretch *stretch = &clock->stretches.items[clock->stretches.count - 1];
+    for (ptrdiff_t i = 1; i < MIN(clock->end - call, LOOK_AHEAD_CALLS); i++) {
+        if (!(call[i].flags & CALL_TIMED) ||
+            call_device(model, &call[i]) != call_device(model, call))
+            continue;
+        struct stretch bounds = bounds_of(model, &call[i], raw_queued(&call[i], &far_queued[i]));
+        if (gap_between(&bounds, stretch) <= tolerance)
+            return true;
+    }
+    return false;
+}
+
+/* Adds the least drift that explains the stretches since the last jump. */
+static void add_drift(struct clock *clock)
+{
+    const struct stretch *stretches = clock->stretches.items;
+    size_t count = clock->stretches.count;
+    if (count)
+        clock->drifted_ns +=
+            MAX(gap_between(&stretches[clock->since_jump], &stretches[count - 1]), 0);
+    clock->since_jump = count;
+}
+
+/* `far_queued` points at the call's slot, which those of later calls follow. */
+static void fit(struct model *model, struct clock *clock, struct call *call,
+                const uint64_t *far_queued)
+{
+    struct stretch bounds = bounds_of(model, call, raw_queued(call, far_queued));
     if (clock->stretches.count == 0) {
         *APPEND(clock->stretches) = bounds;
         clock->first_time = clock->last_time = call->start;
         return;
     }
     struct stretch *stretch = &clock->stretches.items[clock->stretches.count - 1];
-    int64_t miss = MAX(bounds.low - stretch->high, stretch->low - bounds.high);
-    int64_t elapsed = call->end - clock->last_time;
+    int64_t miss = gap_between(&bounds, stretch), elapsed = call->end - clock->last_time;
+    int64_t tolerance = FIT_TOLERANCE_NS + (int64_t)call_device(model, call)->timer_resolution_ns;
     clock->last_time = call->start;
-    if (miss <= FIT_TOLERANCE_NS + (int64_t)call_device(model, call)->timer_resolution_ns) {
+    if (miss <= tolerance) {
         stretch->low = MAX(stretch->low, bounds.low);
         stretch->high = MIN(stretch->high, bounds.high);
         return;
     }
-    if (miss > JUMP_NS + elapsed)
+    if (bounds.high < stretch->low && miss < MAX_LATE_NS &&
+        fits_again_soon(model, clock, call, far_queued, tolerance))
+        return;
+    if (miss > JUMP_NS + elapsed) {
         reject_stamps(model, call, STAMPS_WRAPPING);
-    else
-        clock->drifted_ns += bounds.low - stretch->first_low;
+        add_drift(clock);
+    }
     *APPEND(clock->stretches) = bounds;
 }
 
 static void judge_drift(struct device *device, struct clock *clock)
 {
-    double drifted = fabs((double)clock->drifted_ns);
+    add_drift(clock);
+    double drifted = (double)clock->drifted_ns;
     double drift = drifted / MAX(clock->last_time - clock->first_time, 1);
     clock->is_drifting = drifted > NOTABLE_DRIFT_NS && drift > max_drift;
     if (clock->is_drifting)
@@ -158,25 +207,19 @@ static void move_to_host_clock(struct model *model, struct clock *clock, struct 
     call->device_end = call->device_start + duration;
 }
 
-static uint64_t raw_queued(const struct call *call, const uint64_t *far_queued)
-{
-    return call->queued_before_ns == UINT32_MAX
-               ? *far_queued
-               : call->device_start - (uint64_t)call->queued_before_ns;
-}
-
 void fit_clocks(struct model *model, const struct process *process, const uint64_t *far_queued)
 {
     struct clock *clocks = NEW_ARRAY(struct clock, model->devices.count);
     struct call *calls = model->calls.items;
+    for (size_t i = 0; i < model->devices.count; i++)
+        clocks[i].end = calls + process->end_call;
     for (size_t i = process->first_call; i < process->end_call; i++) {
         struct clock *clock = &clocks[model->queues.items[calls[i].queue].device];
         if (calls[i].flags & CALL_TIMED)
             screen(model, clock, &calls[i],
                    raw_queued(&calls[i], &far_queued[i - process->first_call]));
         if (calls[i].flags & CALL_TIMED)
-            fit(model, clock, &calls[i],
-                raw_queued(&calls[i], &far_queued[i - process->first_call]));
+            fit(model, clock, &calls[i], &far_queued[i - process->first_call]);
     }
     for (size_t i = 0; i < model->devices.count; i++)
         judge_drift(&model->devices.items[i], &clocks[i]);

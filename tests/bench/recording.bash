@@ -115,7 +115,7 @@ section_device() {
     }
     name=${name#* }
     for kind in non-blocking blocking; do
-        options=(--commands "$(scaled 16384)")
+        options=(--commands "$(scaled 65536)")
         [[ $kind == non-blocking ]] || options+=(--blocking)
         interleave sample_stream "${modes[@]}"
         print_costs "## Tiny $kind commands on $name" "${modes[@]}"

@@ -50,7 +50,7 @@ expect_loss() {
     skip_if_sanitized 'the test replaces malloc'
     observer queues >bare.out
     for once in 0 1; do
-        for first in {1..70}; do
+        for first in {1..90}; do
             echo "allocation $first, once $once"
             preloaded LD_PRELOAD="$LIBRARY $SCARCITY" FAIL_ALLOCATION="$first" FAIL_ONCE="$once" \
                 observer queues 2>/dev/null >recorded.out
@@ -126,4 +126,12 @@ expect_loss() {
         expect_report trace "any(.findings[]; .rule == \"bad-timestamps\" and .pattern == \"$kind\")
             and .totals.untimed_commands > 0 and any(.findings[]; .saving_ns > 0)"
     done
+}
+
+@test "a clock that runs fast drifts too, but a QUEUED that is now and then late does not" {
+    export LD_PRELOAD=$CLOCK
+    SIM_STAMPS=drifting SIM_DRIFT_PPM=5000 record_anew -- habits write 5000
+    expect_report trace 'any(.findings[]; .pattern == "drifting")'
+    SIM_STAMPS=late SIM_STAMPS_EVERY=7 SIM_LATENCY_NS=3e6 record_anew -- habits never-wait 701
+    expect_report trace '.totals.untimed_commands == 0'
 }

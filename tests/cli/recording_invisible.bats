@@ -15,7 +15,8 @@ source "$BATS_TEST_DIRNAME/../recording/common.bash"
     done
 }
 
-@test "the same on PoCL" {
+@test "the same where an empty list reads back as none, and on PoCL" {
+    SIM_KEEPS_EMPTY_LIST=0 expect_unchanged -- observer queues
     use_pocl
     expect_unchanged -- observer queues
     expect_outcomes '8 timed'

@@ -123,7 +123,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                 return outcome(NULL, CL_INVALID_VALUE, status);
     }
     cl_command_queue queue = clCreateCommandQueue(context, device, flags, status);
-    if (queue && properties) {
+    if (queue && properties && (length || sim.keeps_empty_list)) {
         queue->property_count = length + 1;
         memcpy(queue->properties, properties, length * sizeof *properties);
     }

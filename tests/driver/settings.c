@@ -47,7 +47,7 @@ void read_settings(void)
     sim.null_mode = CHOICE("SIM_MODE", "gpu", "null");
     sim.copies_at_first_use = CHOICE("SIM_COPY_HOST_PTR", "create", "use");
     sim.stamps = CHOICE("SIM_STAMPS", "good", "zero", "constant", "reversed", "unavailable",
-                        "wrapping", "drifting", "fast");
+                        "wrapping", "drifting", "late", "fast");
     sim.fault = CHOICE("SIM_FAULT", "none", "load", "crash", "hang", "refuse", "unload");
     sim.icd_suffix = text_setting("SIM_ICD_SUFFIX", "SIM");
     sim.device_name = text_setting("SIM_DEVICE_NAME", "Simulated GPU");

@@ -12,6 +12,7 @@ enum stamps {
     STAMPS_UNAVAILABLE,
     STAMPS_WRAPPING,
     STAMPS_DRIFTING,
+    STAMPS_LATE,
     STAMPS_FAST,
 };
 

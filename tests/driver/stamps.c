@@ -35,6 +35,8 @@ cl_ulong device_stamp(cl_event event, cl_profiling_info name)
         return (uint32_t)(time - fault_epoch(event) - (int64_t)sim.wrap_after_ns);
     case STAMPS_DRIFTING:
         return origin + time + (int64_t)((time - fault_epoch(event)) * sim.drift_ppm / 1e6);
+    case STAMPS_LATE:
+        return origin + (stage == 0 ? event->start : time);
     case STAMPS_FAST:
         if (stage == 3 && event->bytes >= FAST_FROM_BYTES)
             return origin + event->start + event->bytes / FAST_GBPS;
