@@ -120,18 +120,17 @@ expect_loss() {
 }
 
 @test "bad stamps of each kind are reported, and host times still find the waste" {
-    export LD_PRELOAD=$CLOCK
     for kind in zero constant reversed unavailable wrapping drifting; do
-        SIM_STAMPS=$kind record_anew -- habits write 5000
+        LD_PRELOAD=$CLOCK SIM_STAMPS=$kind record_anew -- habits write 5000
         expect_report trace "any(.findings[]; .rule == \"bad-timestamps\" and .pattern == \"$kind\")
             and .totals.untimed_commands > 0 and any(.findings[]; .saving_ns > 0)"
     done
 }
 
 @test "a clock that runs fast drifts too, but a QUEUED that is now and then late does not" {
-    export LD_PRELOAD=$CLOCK
-    SIM_STAMPS=drifting SIM_DRIFT_PPM=5000 record_anew -- habits write 5000
+    LD_PRELOAD=$CLOCK SIM_STAMPS=drifting SIM_DRIFT_PPM=5000 record_anew -- habits write 5000
     expect_report trace 'any(.findings[]; .pattern == "drifting")'
-    SIM_STAMPS=late SIM_STAMPS_EVERY=7 SIM_LATENCY_NS=3e6 record_anew -- habits never-wait 701
+    LD_PRELOAD=$CLOCK SIM_STAMPS=late SIM_STAMPS_EVERY=7 SIM_LATENCY_NS=3e6 \
+        record_anew -- habits never-wait 701
     expect_report trace '.totals.untimed_commands == 0'
 }
