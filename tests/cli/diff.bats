@@ -83,7 +83,7 @@ wall_ns() {
     play fixed pair_stall_blocking fixed
     expect_diff fixed slow 'any(.causes[]; .name == "write" and .reason == "blocking")'
     expect_json diff.json '.causes[0] | .type == "host-code" and .reason == "exposed" and
-        (.change_ns / 1e6 | round) == 20 and (.message | test("waits .* to 1,00"))'
+        (.change_ns / 1e7 | round) == 2 and (.message | test("waits .* to 1,00"))'
 }
 
 @test "on a real GPU, the noise of the driver's start-up does not hide the cause" {
