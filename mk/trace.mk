@@ -29,18 +29,19 @@ $(SUBJECTS)/stripped.so: $(SUBJECTS)/optimised.so
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZERS := $(patsubst tests/fuzz/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-FUZZED_OBJECTS := $(PROGRAM_OBJECTS) $(call objects_of,tests/fuzz/harness.c tests/unit/support/scratch.c)
+FUZZED_OBJECTS := $(PROGRAM_OBJECTS) \
+	$(call objects_of,tests/fuzz/harness.c tests/unit/support/scratch.c)
 
-.PHONY: fuzz test-fuzz fuzz-tools fuzzers
-fuzz: fuzz-tools
-	BUILD=$(BUILD) tests/fuzz/run.sh $(FUZZ_SECONDS)
+.PHONY: fuzz test-fuzz fuzzers
+# A short run would spend most of its time optimising.
+fuzz: FUZZ_LEVEL = O1
+test-fuzz: FUZZ_LEVEL = O0
+test-fuzz: override FUZZ_SECONDS =
 
-test-fuzz: fuzz-tools
-	BUILD=$(BUILD) tests/fuzz/run.sh
-
-fuzz-tools: all $(TEST_PROGRAMS) $(addprefix $(BUILD)/tests/driver/,libsimcl.so libsimclock.so)
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='-O1 -g1' \
+fuzz test-fuzz: all $(TEST_PROGRAMS) $(addprefix $(BUILD)/tests/driver/,libsimcl.so libsimclock.so)
+	$(MAKE) BUILD=$(BUILD)/fuzz/$(FUZZ_LEVEL) CC=$(FUZZ_CC) CFLAGS='-$(FUZZ_LEVEL) -g1' \
 		SANITIZE=fuzzer-no-link,address,undefined fuzzers
+	BUILD=$(BUILD) FUZZERS=$(BUILD)/fuzz/$(FUZZ_LEVEL) tests/fuzz/run.sh $(FUZZ_SECONDS)
 
 fuzzers: $(FUZZERS)
 $(BUILD)/fuzz_trace: $(call objects_of,tests/fuzz/record_mutator.c)

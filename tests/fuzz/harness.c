@@ -98,8 +98,6 @@ json_t *checked_report(const char *path, const struct report_options *options)
     return json;
 }
 
-extern const struct verb report_verb, diff_verb, export_verb, baseline_verb, check_verb;
-
 static int call_verb(const struct verb *verb, const char *const *words, const char *output)
 {
     char *argv[16] = {"verb", "-o", (char *)output};

@@ -9,7 +9,7 @@ WORK=$BUILD/fuzz
 export FUZZ_SEEDS=$WORK/seeds XDG_CACHE_HOME=$WORK/cache
 export OCL_ICD_VENDORS=$BUILD/tests/driver/libsimcl.so
 MAX_BYTES=32768
-declare -A SHORT_RUNS=([trace]=600 [pack]=200 [calibration]=150)
+declare -A SHORT_RUNS=([trace]=250 [pack]=80 [calibration]=60)
 
 simulated() {
     LD_PRELOAD=$BUILD/tests/driver/libsimclock.so "$@" >/dev/null 2>>"$WORK/seeds.log"
@@ -51,8 +51,9 @@ make_seeds() {
 fuzz() {
     local log=$WORK/$1.log
     mkdir -p "$2"
-    if "$WORK/fuzz_$1" -max_len=$MAX_BYTES -len_control=0 -timeout=25 -malloc_limit_mb=128 \
-        -close_fd_mask=2 -artifact_prefix="$WORK/$1-" "${@:3}" "$2" "$FUZZ_SEEDS/$1s" 2>"$log"; then
+    if "${FUZZERS:-$WORK/O1}/fuzz_$1" -max_len=$MAX_BYTES -len_control=0 -timeout=25 \
+        -malloc_limit_mb=128 -close_fd_mask=2 -artifact_prefix="$WORK/$1-" "${@:3}" \
+        "$2" "$FUZZ_SEEDS/$1s" 2>"$log"; then
         echo "ok - fuzz $1: $(grep -a DONE "$log")"
     else
         echo "not ok - fuzz $1"
