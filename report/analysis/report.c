@@ -43,6 +43,18 @@ static const char *compose_title(const struct model *model)
                     : title;
 }
 
+/* A saving's share leaves out what precedes the first command, which may be nearly everything. */
+static const char *remark_on_compilation(const struct report *report, const struct finding *top)
+{
+    const struct time_split *time = &report->summary.time;
+    int64_t compilation_ns = time->parts[TIME_COMPILATION];
+    if (compilation_ns < time->total / 2 || compilation_ns < 2 * top->saving_ns)
+        return "";
+    return pool_printf(report->model->pool, " But compilation takes %s, or %s of the whole run.",
+                       show_time(compilation_ns).text,
+                       show_share(compilation_ns, time->total).text);
+}
+
 static const char *compose_verdict(const struct report *report)
 {
     const struct model *model = report->model;
@@ -60,13 +72,14 @@ static const char *compose_verdict(const struct report *report)
             model->pool,
             "%sNo command was enqueued in %s OpenCL call%s, so there is nothing to judge.",
             failures, show_count(model->total.calls).text, plural(model->total.calls));
-    if (top && top->saving_ns > 0 && top->severity > SEVERITY_INFO)
-        return pool_printf(
-            model->pool, "%sFix %s in %s%s, and the run ends %s%s sooner.", failures, top->rule,
-            location_text(model->pool, &model->sites.items[top->site].location),
-            top->other_sites.count ? " and the lines that go with it" : "",
-            top->is_upper_bound ? "up to " : "", saving_text(report, top->saving_ns));
     const struct time_split *time = &report->summary.time;
+    if (top && top->saving_ns > 0 && top->severity > SEVERITY_INFO)
+        return pool_printf(model->pool, "%sFix %s in %s%s, and the run ends %s%s sooner.%s",
+                           failures, top->rule,
+                           location_text(model->pool, &model->sites.items[top->site].location),
+                           top->other_sites.count ? " and the lines that go with it" : "",
+                           top->is_upper_bound ? "up to " : "", saving_text(report, top->saving_ns),
+                           remark_on_compilation(report, top));
     enum time_part largest = 0;
     for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
         largest = time->parts[part] > time->parts[largest] ? part : largest;

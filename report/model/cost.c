@@ -112,26 +112,27 @@ struct class_summary {
     int64_t service_ns, running_ns;
 };
 
-/* Indexed by size class; first uses serve only where there is nothing better. */
+/* Indexed by size class; first uses and images serve only where there is nothing better. */
 struct route_observations {
-    struct observations steady[SIZE_CLASS_COUNT], first[SIZE_CLASS_COUNT];
+    struct observations steady[SIZE_CLASS_COUNT], odd[SIZE_CLASS_COUNT];
     struct samples idle_latency;
     struct class_summary smallest, largest;
     uint64_t latency_samples;
 };
 
-static void observe(struct route_observations *route, const struct device *device,
+static void observe(struct route_observations *route, const struct model *model,
                     const struct call *call)
 {
     bool was_idle = ready_at(call) == call->start;
-    if (call->flags & CALL_REGION || !has_measured_service(call))
+    bool is_image = model->memories.items[call->memory].kind == CLTAP_MEMORY_IMAGE;
+    if ((call->flags & CALL_REGION && !is_image) || !has_measured_service(call))
         return;
     bool is_first = call->flags & CALL_FIRST_TOUCH;
     struct observations *class =
-        &(is_first ? route->first : route->steady)[size_class(call->bytes)];
+        &(is_first || is_image ? route->odd : route->steady)[size_class(call->bytes)];
     /* START to END leaves out the cost of a first use, and covers a transfer that is not staged. */
-    bool is_whole =
-        call->flags & CALL_PINNED || call->bytes > STAGED_BYTES || device->shares_host_memory;
+    bool is_whole = call->flags & CALL_PINNED || call->bytes > STAGED_BYTES ||
+                    call_device(model, call)->shares_host_memory;
     samples_add(&class->service, is_first && is_whole && call->flags & CALL_TIMED &&
                                          call->bytes >= BANDWIDTH_BOUND_BYTES
                                      ? device_ns(call)
@@ -139,7 +140,7 @@ static void observe(struct route_observations *route, const struct device *devic
     if (call->flags & CALL_TIMED)
         samples_add(&class->running, device_ns(call));
     class->bytes += call->bytes;
-    if (!was_idle || is_first)
+    if (!was_idle || is_first || is_image)
         return;
     if (call->bytes <= LATENCY_BOUND_BYTES)
         samples_add(&route->idle_latency, service_ns(call));
@@ -169,7 +170,7 @@ static void summarise(struct route_observations *route, struct observations *cla
 static void fit_latency(struct cost_line *line, struct route_observations *observed)
 {
     summarise(observed, observed->steady, &line->samples);
-    summarise(observed, observed->first, &line->samples);
+    summarise(observed, observed->odd, &line->samples);
     struct spread idle = samples_finish(&observed->idle_latency);
     if (idle.count || (line->samples && observed->smallest.bytes <= LATENCY_BOUND_BYTES)) {
         line->latency_ns = MAX(idle.count ? idle.median : observed->smallest.service_ns, 1);
@@ -266,7 +267,7 @@ void fit_costs(struct model *model)
         struct route_observations **routes = &observed[model->queues.items[call->queue].device];
         if (!*routes)
             *routes = NEW_ARRAY(struct route_observations, ROUTE_COUNT);
-        observe(&(*routes)[route], call_device(model, call), call);
+        observe(&(*routes)[route], model, call);
     }
     for (size_t i = 0; i < model->devices.count; i++) {
         fit_device(&model->devices.items[i], observed[i]);

@@ -1,8 +1,11 @@
 /* Each kernel's launches: warm-up apart from the steady state, and effective bandwidth. */
 #include "report/summary/parts.h"
 
+#include <CL/cl.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MAX_CPU_BYTES_PER_NS = 1000, MAX_GPU_BYTES_PER_NS = 8000 };
 
 struct timings {
     struct samples times;
@@ -12,6 +15,7 @@ struct timings {
 struct gathered {
     struct kernel_summary summary;
     double bytes_per_item; /* 0 if not stated */
+    bool runs_on_cpu;
     struct samples enqueue;
     struct timings steady, first, *groups;
     ARRAY(struct shape_times) shapes;
@@ -34,9 +38,13 @@ static void add_timing(struct timings *timings, const struct gathered *kernel,
     timings->bytes += bytes_moved(kernel, &model->shapes.items[call->shape]);
 }
 
-static double rate_of(const struct timings *timings)
+/* An estimate beyond any such device only shows that the kernel leaves most of its buffers alone.
+ */
+static double rate_of(const struct gathered *kernel, const struct timings *timings)
 {
-    return timings->times.total > 0 ? timings->bytes / timings->times.total : 0;
+    double rate = timings->times.total > 0 ? timings->bytes / timings->times.total : 0;
+    double most = kernel->runs_on_cpu ? MAX_CPU_BYTES_PER_NS : MAX_GPU_BYTES_PER_NS;
+    return kernel->bytes_per_item == 0 && rate > most ? 0 : rate;
 }
 
 static bool is_steady_launch(const struct call *call)
@@ -50,6 +58,7 @@ static void gather(struct gathered *kernel, const struct model *model, const str
     bool is_timed = call->flags & CALL_TIMED;
     if (summary->launches++ == 0) {
         summary->first_call = summary->slowest_call = call_index(model, call);
+        kernel->runs_on_cpu = call_device(model, call)->type & CL_DEVICE_TYPE_CPU;
         summary->first_ns = is_timed ? device_ns(call) : UNMEASURED;
     }
     samples_add(&kernel->enqueue, host_ns(call));
@@ -97,12 +106,12 @@ static struct kernel_summary finish(struct gathered *kernel)
     if (timings->times.count == 0)
         summary.device_ns = summary.warm_up_ns = UNMEASURED;
     summary.rate_is_estimate = kernel->bytes_per_item == 0;
-    summary.bytes_per_ns = rate_of(timings);
+    summary.bytes_per_ns = rate_of(kernel, timings);
     summary.steady = samples_finish(&timings->times);
     summary.enqueue = samples_finish(&kernel->enqueue);
     samples_finish(&kernel->first.times);
     for (size_t i = 0; i < summary.groups.count; i++) {
-        summary.groups.items[i].bytes_per_ns = rate_of(&kernel->groups[i]);
+        summary.groups.items[i].bytes_per_ns = rate_of(kernel, &kernel->groups[i]);
         summary.groups.items[i].device_time = samples_finish(&kernel->groups[i].times);
     }
     SORT(summary.groups, slowest_group_first);

@@ -14,7 +14,13 @@ enum {
     FEATURE_COUNT = FIRST_SCALAR + MAX_SHAPE_SCALARS
 };
 
-enum { MAX_FEATURES = 3, MAX_SINGLE_GROUPS = 64, FEW_SHAPES = 6, LEAST_REPEATS = 3 };
+enum {
+    MAX_FEATURES = 3,
+    MAX_SINGLE_GROUPS = 64,
+    FEW_SHAPES = 6,
+    LEAST_REPEATS = 3,
+    LEAST_STEADY_NS = 50000
+};
 
 /* Times within about a tenth of each other need no explanation. */
 static const double least_deviation = 0.05;
@@ -101,7 +107,8 @@ static struct fit choose_features(const struct grouping *grouping)
         fit = add_best_feature(grouping, fit, MAX_SINGLE_GROUPS);
     /* Whoever tries a few values several times each wants to see them, even if they differ little.
      */
-    if (!fit.features && grouping->count <= FEW_SHAPES)
+    if (!fit.features && grouping->count <= FEW_SHAPES &&
+        grouping->shapes->median_ns >= LEAST_STEADY_NS)
         fit = add_best_feature(grouping, fit, grouping->launches / LEAST_REPEATS);
     return fit_features(grouping, fit.features);
 }

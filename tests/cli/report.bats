@@ -19,6 +19,16 @@ on_terminal() {
         'Kernels [0-9.]+ ms' 'Device idle: latency' '1\. small-transfers, critical: saves' 'Fix: Merge'
 }
 
+@test "the verdict does not hide a run that is mostly compilation" {
+    SIM_BUILD_NS=9000000000 record_demo
+    expect_report slow '.verdict | test("^Fix small-transfers.* But compilation takes 9.00 s, or 98%")'
+}
+
+@test "a kernel's rate is not estimated where no device could reach it" {
+    SIM_ROUND_NS=0 simulate trace -- "$PROGRAMS/case_offset"
+    expect_report trace '.kernels[0] | .device_ns > 0 and .gb_per_s == null'
+}
+
 @test "no line is wider than the terminal" {
     record_demo
     simulate offset -- "$PROGRAMS/case_offset"
