@@ -183,8 +183,10 @@ static void svm(void)
     puts("clSVMFree destroys 3");
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own */
 #define RECORDED_EXTENSION(function, arguments, facts)                                             \
     (CHECK(EXTENSION(function) arguments), puts(#function " queue=1" facts " timed"))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void usm(void)
 {
