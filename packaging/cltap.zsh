@@ -2,14 +2,14 @@
 # Commands, options and their choices are read from cltap's help.
 
 local cltap=${~words[1]} line name action
-local -a commands specs match mbegin mend
+local -a verbs specs match mbegin mend
 local MATCH MBEGIN MEND
 
 if (( CURRENT == 2 )); then
     for line in ${(f)"$($cltap --help)"}; do
-        [[ $line =~ '^  ([a-z-]+)  +(.*)' ]] && commands+=("$match[1]:$match[2]")
+        [[ $line =~ '^  ([a-z-]+)  +(.*)' ]] && verbs+=("$match[1]:$match[2]")
     done
-    _describe command commands
+    _describe command verbs
     return
 fi
 

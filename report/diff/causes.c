@@ -41,12 +41,12 @@ static const char *subject_of(struct diff *diff, const struct row *row, bool man
     if (many)
         noun = strcmp(noun, "copy") == 0 ? "copies" : PHRASE("%ss", noun);
     return PHRASE("%s%s of about %s", measure->on_device ? "device-to-device " : "", noun,
-                  show_bytes(measure->bytes / measure->count).text);
+                  show_bytes(measure->bytes / MAX(measure->count, 1)).text);
 }
 
 static int64_t cost_of_each(const struct measure *measure)
 {
-    return measure->time_ns / (int64_t)measure->count;
+    return measure->time_ns / (int64_t)MAX(measure->count, 1);
 }
 
 static bool mostly_blocks(const struct measure *measure)

@@ -4,6 +4,7 @@ import json
 import sys
 from collections import defaultdict
 from decimal import Decimal
+from operator import itemgetter
 
 with open(sys.argv[1], encoding="utf-8") as file:
     events = json.load(file, parse_float=Decimal)["traceEvents"]
@@ -22,7 +23,7 @@ for event in events:
 
 starting_at = {}
 for track, slices in tracks.items():
-    slices.sort(key=lambda event: event["ts"])
+    slices.sort(key=itemgetter("ts"))
     for earlier, later in zip(slices, slices[1:]):
         assert earlier["ts"] + earlier["dur"] < later["ts"], (earlier, later)
     starting_at.update({(*track, event["ts"]): event for event in slices})
