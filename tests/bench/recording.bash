@@ -114,8 +114,11 @@ section_device() {
         return
     }
     name=${name#* }
+    # PoCL's figures are mostly the scheduler's noise, and not worth minutes.
+    local count=65536
+    [[ $name != pthread-* && $name != cpu-* ]] || count=16384
     for kind in non-blocking blocking; do
-        options=(--commands "$(scaled 65536)")
+        options=(--commands "$(scaled "$count")")
         [[ $kind == non-blocking ]] || options+=(--blocking)
         interleave sample_stream "${modes[@]}"
         print_costs "## Tiny $kind commands on $name" "${modes[@]}"
