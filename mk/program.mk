@@ -1,7 +1,7 @@
 # The cltap program, and the unit tests that link with all of it but main.
 
 PROGRAM_PACKAGES := jansson inih libdw libbsd libzstd libarchive sqlite3
-PROGRAM_LIBS ?= $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -lstdc++ -ldl -lm
+PROGRAM_LIBS ?= $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -lstdc++ -ldl -lm -pthread
 PROGRAM_OBJECTS := $(call objects_of,$(wildcard report/*/*.c report/*/*.S))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/unit/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(call objects_of,$(wildcard tests/unit/support/*.c))

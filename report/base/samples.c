@@ -1,5 +1,6 @@
 #include "report/base/samples.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static uint64_t scramble(uint64_t number)
@@ -8,18 +9,20 @@ static uint64_t scramble(uint64_t number)
     return (number ^ (number >> 32)) * 0xd6e8feb86659fd93;
 }
 
-void samples_add(struct samples *samples, int64_t value)
+/* Reservoir sampling, as a fixed stride would fall in step with a program's loops. One value in
+ * count / MAX_SAMPLES is kept, so that many are skipped at a time, on average.
+ */
+void samples_keep(struct samples *samples, int64_t value)
 {
-    samples->count++;
-    samples->total += value;
     if (samples->kept.count < MAX_SAMPLES) {
         *APPEND(samples->kept) = value;
         return;
     }
-    /* Reservoir sampling: a fixed stride would fall in step with a program's loops. */
-    uint64_t slot = ((scramble(samples->count) >> 32) * samples->count) >> 32;
-    if (slot < MAX_SAMPLES)
-        samples->kept.items[slot] = value;
+    uint64_t random = scramble(samples->count);
+    samples->kept.items[(random >> 16) % MAX_SAMPLES] = value;
+    double uniform = ((random >> 32) + 1.0) / 0x1p32;
+    samples->next = samples->count + 1 +
+                    (uint64_t)(log(uniform) / log1p(-(double)MAX_SAMPLES / (samples->count + 1)));
 }
 
 static int ascending(const void *a, const void *b)

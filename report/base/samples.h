@@ -13,7 +13,7 @@ enum { MAX_SAMPLES = 8192, UNMEASURED = -1 };
 /* Starts out zeroed. */
 struct samples {
     ARRAY(int64_t) kept;
-    uint64_t count;
+    uint64_t count, next; /* `next`: the count at which a value is next kept */
     int64_t total;
 };
 
@@ -23,7 +23,14 @@ struct spread {
     int64_t total, p10, median, p95;
 };
 
-void samples_add(struct samples *samples, int64_t value);
+void samples_keep(struct samples *samples, int64_t value);
+
+static inline void samples_add(struct samples *samples, int64_t value)
+{
+    samples->total = (int64_t)((uint64_t)samples->total + (uint64_t)value);
+    if (++samples->count >= samples->next)
+        samples_keep(samples, value);
+}
 
 /* Frees the samples, and leaves them empty. */
 struct spread samples_finish(struct samples *samples);

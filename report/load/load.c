@@ -1,4 +1,5 @@
 #include "report/base/errors.h"
+#include "report/base/parallel.h"
 #include "report/base/progress.h"
 #include "report/load/calibrations.h"
 #include "report/load/loader.h"
@@ -170,6 +171,13 @@ static void load_processes(struct model *model, const struct narrowing *narrowin
         narrowing->from_ns || narrowing->to_ns || narrowing->pids.count || narrowing->queues.count;
 }
 
+static void (*const independent_steps[])(struct model *) = {fit_lags, fit_costs, add_up_tallies};
+
+static void run_independent_step(void *model, size_t index)
+{
+    independent_steps[index](model);
+}
+
 struct model *model_load(const char *trace_path, const struct model_options *options)
 {
     struct trace *trace = trace_open(trace_path);
@@ -192,10 +200,8 @@ struct model *model_load(const char *trace_path, const struct model_options *opt
     }
     assume_costs(model);
     build_timeline(model);
-    add_up_tallies(model);
     mark_first_touches(model);
-    fit_lags(model);
-    fit_costs(model);
+    in_parallel(run_independent_step, model, COUNT_OF(independent_steps), model->calls.count);
     infer_first_use(model);
     progress_clear();
     return model;

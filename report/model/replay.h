@@ -19,7 +19,7 @@ struct replayed {
     int64_t span_ns; /* from the first command to the last */
 };
 
-enum replay_mode { REPLAY_AS_RECORDED, REPLAY_UNPROFILED };
+enum replay_mode { REPLAY_AS_RECORDED, REPLAY_UNPROFILED, REPLAY_MODE_COUNT };
 
 /* Processes that overlapped end with the slowest of them; gaps between processes are left out. */
 struct replayed replay(const struct model *model, enum replay_mode mode, const struct edit *edits,

@@ -1,7 +1,8 @@
 /* Runs the rules, replays their fixes, and keeps the findings that matter. */
+#include "report/base/parallel.h"
 #include "report/base/progress.h"
 #include "report/base/text.h"
-#include "report/rules/rule.h"
+#include "report/rules/pricing.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -14,19 +15,10 @@ static const struct rule *const rules[] = {
     &blocking_stall_rule,     &kernel_variance_rule,   &failed_call_rule,     &bad_timestamps_rule,
 };
 
-enum {
-    RULE_COUNT = COUNT_OF(rules),
-    /* A rule's sites are replayed one by one for this many calls in all, within these bounds. */
-    REPLAYED_CALLS = 2000000,
-    LEAST_REPLAYS = 2,
-    MOST_REPLAYS = 100,
-};
+enum { RULE_COUNT = COUNT_OF(rules) };
 
 /* Below this much of the share that makes a warning, a saving is not shown. */
 static const double notable_part = 0.4;
-
-/* Sites are advised together when that saves this many times what they save one by one. */
-static const double joint_gain = 1.5;
 
 struct judge {
     struct search search;
@@ -61,83 +53,6 @@ static bool is_silenced(const struct search *search, const struct rule *rule, ui
             return true;
     }
     return false;
-}
-
-static int64_t saving_of(const struct judge *judge, const struct edit *edits, size_t count)
-{
-    int64_t run_ns = replay(judge->search.model, REPLAY_UNPROFILED, edits, count).run_ns;
-    return MAX(judge->findings->unprofiled_run_ns - run_ns, 0);
-}
-
-/* Returns what the candidates save together, before their price. */
-static int64_t replay_fixes(const struct judge *judge, struct edit edit,
-                            const struct candidate *candidates, size_t count)
-{
-    bool *sites = NEW_ARRAY(bool, edit.model->sites.count);
-    for (size_t i = 0; i < count; i++)
-        sites[candidates[i].finding.site] = true;
-    edit.sites = sites;
-    int64_t saving = saving_of(judge, &edit, 1);
-    free(sites);
-    return saving;
-}
-
-static void advise_together(struct judge *judge, struct candidate *candidates, size_t count,
-                            int64_t saving_ns)
-{
-    struct candidate *lead = candidates;
-    for (size_t i = 1; i < count; i++)
-        if (candidates[i].finding.saving_ns > lead->finding.saving_ns + judge->search.notable_ns)
-            lead = &candidates[i];
-    uint32_t *others = POOL_ARRAY(judge->search.model->pool, uint32_t, count);
-    struct finding *finding = &lead->finding;
-    finding->other_sites.items = others;
-    for (struct candidate *other = candidates; other < candidates + count; other++) {
-        if (other == lead)
-            continue;
-        others[finding->other_sites.count++] = other->finding.site;
-        finding->is_upper_bound |= other->finding.is_upper_bound;
-        lead->price_ns += other->price_ns;
-        other->price_ns = 0;
-    }
-    finding->message = PHRASE(
-        &judge->search, "%s The saving needs %s other line%s changed too; this one alone saves %s.",
-        finding->message, show_count(count - 1).text, plural(count - 1),
-        show_time(finding->saving_ns).text);
-    finding->saving_ns = saving_ns;
-}
-
-/* The candidates all claim a saving, and the most promising come first. */
-static void replay_candidates(struct judge *judge, struct edit edit, struct candidate *candidates,
-                              size_t count)
-{
-    int64_t notable_ns = judge->search.notable_ns, bound_ns = 0, apart_ns = 0;
-    bool must_replay = false;
-    for (size_t i = 0; i < count; i++) {
-        bound_ns += candidates[i].at_most_ns;
-        must_replay |= candidates[i].always_shown;
-    }
-    if (bound_ns < notable_ns && !must_replay)
-        return;
-    int64_t joint_ns = replay_fixes(judge, edit, candidates, count);
-    int64_t replays =
-        clamp(REPLAYED_CALLS / (edit.model->calls.count + 1), LEAST_REPLAYS, MOST_REPLAYS);
-    uint64_t unjudged = 0;
-    for (size_t i = 0; i < count; i++) {
-        bool may_matter = MIN(candidates[i].at_most_ns, joint_ns) >= notable_ns;
-        if (count == 1)
-            candidates[i].finding.saving_ns = joint_ns;
-        else if ((may_matter || candidates[i].always_shown || (i == 0 && joint_ns >= notable_ns)) &&
-                 replays-- > 0)
-            candidates[i].finding.saving_ns = replay_fixes(judge, edit, &candidates[i], 1);
-        else
-            unjudged += may_matter;
-        apart_ns += MAX(candidates[i].finding.saving_ns, 0);
-    }
-    if (joint_ns >= joint_gain * apart_ns && joint_ns - apart_ns >= notable_ns)
-        advise_together(judge, candidates, count, joint_ns);
-    else
-        judge->findings->unjudged += unjudged;
 }
 
 static enum severity severity_of(const struct judge *judge, int64_t saving_ns)
@@ -178,7 +93,7 @@ static int most_promising_first(const void *a, const void *b)
                                           : COMPARE(x->finding.example, y->finding.example);
 }
 
-static void run_rule(struct judge *judge, const struct rule *rule)
+static struct proposal run_rule(struct judge *judge, const struct rule *rule)
 {
     struct search *search = &judge->search;
     struct edit edit = {rule->apply, search->model, rule->find(search), NULL};
@@ -196,17 +111,22 @@ static void run_rule(struct judge *judge, const struct rule *rule)
     }
     search->candidates.count = kept;
     SORT(search->candidates, most_promising_first);
-    if (with_saving)
-        replay_candidates(judge, edit, search->candidates.items, with_saving);
-
-    size_t advice_before = judge->advice_count;
-    bool *followed = SEARCH_ARRAY(search, bool, search->model->sites.count);
-    EACH (candidate, search->candidates)
-        keep_if_notable(judge, candidate, followed);
-    edit.sites = followed;
-    if (judge->advice_count > advice_before)
-        judge->followed[judge->followed_count++] = edit;
+    struct proposal proposal = {edit, search->candidates.items, kept, with_saving};
+    search->candidates.items = NULL;
     search->candidates.count = 0;
+    return proposal;
+}
+
+static void keep_findings(struct judge *judge, struct proposal *proposal)
+{
+    size_t advice_before = judge->advice_count;
+    bool *followed = SEARCH_ARRAY(&judge->search, bool, judge->search.model->sites.count);
+    for (size_t i = 0; i < proposal->count; i++)
+        keep_if_notable(judge, &proposal->candidates[i], followed);
+    proposal->edit.sites = followed;
+    if (judge->advice_count > advice_before)
+        judge->followed[judge->followed_count++] = proposal->edit;
+    free(proposal->candidates);
 }
 
 static int largest_saving_first(const void *a, const void *b)
@@ -222,29 +142,38 @@ static int largest_saving_first(const void *a, const void *b)
                                   : COMPARE(x->site, y->site);
 }
 
+static void replay_unedited(void *context, size_t mode)
+{
+    struct judge *judge = context;
+    struct replayed replayed = replay(judge->search.model, mode, NULL, 0);
+    if (mode == REPLAY_AS_RECORDED) {
+        judge->findings->replayed_span_ns = replayed.span_ns;
+    } else {
+        judge->findings->unprofiled_span_ns = MAX(replayed.span_ns, 0);
+        judge->findings->unprofiled_run_ns = MAX(replayed.run_ns, 0);
+    }
+}
+
 void findings_build(struct findings *findings, const struct model *model,
                     const struct summary *summary, const struct rule_settings *settings)
 {
-    struct replayed unprofiled = replay(model, REPLAY_UNPROFILED, NULL, 0);
-    *findings = (struct findings){
-        .replayed_span_ns = replay(model, REPLAY_AS_RECORDED, NULL, 0).span_ns,
-        .unprofiled_span_ns = MAX(unprofiled.span_ns, 0),
-        .unprofiled_run_ns = MAX(unprofiled.run_ns, 0),
-    };
+    *findings = (struct findings){0};
+    struct judge judge = {.search = {model, summary, settings}, .findings = findings};
+    progress_show("Analysing", 0.4);
+    in_parallel(replay_unedited, &judge, REPLAY_MODE_COUNT, model->calls.count);
     double notable_share = notable_part * MIN(settings->warning_share, settings->critical_share);
-    struct judge judge = {
-        .search = {model, summary, settings,
-                   .notable_ns = MAX(to_whole(notable_share * unprofiled.span_ns), 1)},
-        .findings = findings,
-    };
-    for (size_t i = 0; i < RULE_COUNT; i++) {
-        progress_show("Analysing", 0.4 + 0.6 * i / RULE_COUNT);
-        run_rule(&judge, rules[i]);
-    }
+    judge.search.notable_ns = MAX(to_whole(notable_share * findings->unprofiled_span_ns), 1);
+
+    struct proposal proposals[RULE_COUNT];
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        proposals[i] = run_rule(&judge, rules[i]);
+    price_proposals(&judge.search, proposals, RULE_COUNT, findings);
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        keep_findings(&judge, &proposals[i]);
     SORT(findings->list, largest_saving_first);
     if (judge.advice_count > 1)
         findings->combined_saving_ns =
-            saving_of(&judge, judge.followed, judge.followed_count) - judge.price_ns;
+            saving_of(model, findings, judge.followed, judge.followed_count) - judge.price_ns;
     if (judge.advice_count)
         findings->combined_saving_ns =
             MAX(findings->combined_saving_ns, findings->list.items[0].saving_ns);
@@ -252,5 +181,4 @@ void findings_build(struct findings *findings, const struct model *model,
     EACH (allocation, judge.search.allocations)
         free(*allocation);
     free(judge.search.allocations.items);
-    free(judge.search.candidates.items);
 }

@@ -1,3 +1,4 @@
+#include "report/base/parallel.h"
 #include "report/base/progress.h"
 #include "report/model/replay.h"
 #include "report/summary/parts.h"
@@ -50,6 +51,31 @@ static void list_queues(struct summary *summary, const struct model *model)
     free(tallies);
 }
 
+struct building {
+    struct summary *summary;
+    struct model *model;
+    const struct summary_options *options;
+};
+
+/* The halves take about as long, and only the second uses the model's pool. */
+static void build_half(void *context, size_t half)
+{
+    const struct building *building = context;
+    struct summary *summary = building->summary;
+    struct model *model = building->model;
+    if (half == 0) {
+        split_time_and_waits(summary, model);
+        measure_imbalance(summary, model);
+        list_queues(summary, model);
+        return;
+    }
+    group_transfers(summary, model);
+    group_commands(summary, model);
+    summarise_kernels(summary, model, building->options);
+    list_implicit_transfers(summary, model);
+    explain_bandwidth(summary, model);
+}
+
 void summary_build(struct summary *summary, struct model *model,
                    const struct summary_options *options)
 {
@@ -63,15 +89,7 @@ void summary_build(struct summary *summary, struct model *model,
         .span_ns = recorded_times(model).span_ns,
     };
     progress_show("Analysing", 0.2);
-    split_time_and_waits(summary, model);
-    measure_imbalance(summary, model);
-    progress_show("Analysing", 0.3);
-    group_transfers(summary, model);
-    group_commands(summary, model);
-    summarise_kernels(summary, model, options);
-    list_implicit_transfers(summary, model);
-    explain_bandwidth(summary, model);
-    list_queues(summary, model);
+    in_parallel(build_half, &(struct building){summary, model, options}, 2, model->calls.count);
 }
 
 void summary_free(struct summary *summary)

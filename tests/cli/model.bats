@@ -26,6 +26,12 @@ load analysis
     done
 }
 
+@test "a trace long enough to be analysed on several threads gives the same report each time" {
+    simulate trace --hash -- "$BUILD/tests/bench/stream" --blocking --commands 120000
+    expect_report trace '.totals.commands >= 120000 and (.findings | length) > 2'
+    cltap report trace --format json | cmp - report.json
+}
+
 @test "a wait behind a kernel is the kernel's time" {
     simulate trace -- "$PROGRAMS/healthy_compute"
     expect_report trace '.waits[0] | .earlier_kernels_ns + .command_ns > 0.99 * .total_ns'
