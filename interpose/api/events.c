@@ -69,8 +69,8 @@ static uint64_t start_poll(struct call *call, struct cltap_poll *run)
     struct thread *thread = call->thread;
     thread->writer.open_poll = NULL;
     if (!run) {
-        struct cltap_poll *record = call_reserve(call, sizeof *record);
-        return call_start(call, CLTAP_RECORD_POLL, 0, sizeof *record);
+        call_reserve(call, sizeof *run);
+        return call_start(call, CLTAP_RECORD_POLL, 0, sizeof *run);
     }
     uint64_t now = now_ns();
     take_own_time(&thread->writer, now); /* it lies inside the run */

@@ -3,6 +3,7 @@
 #include "report/base/errors.h"
 #include "report/base/units.h"
 #include "report/cmd/analysis_options.h"
+#include "report/cmd/same_file.h"
 
 static void save(const struct baseline *baseline, const struct job *job, const char *path)
 {
@@ -43,6 +44,8 @@ static int run(int argc, char **argv)
         fail_usage(&baseline_verb, "name the trace of a good run");
     if (!path)
         fail_usage(&baseline_verb, "name the file to write with -o");
+    for (int i = optind; i < argc; i++)
+        protect_trace(argv[i], path);
 
     struct job job;
     struct baseline baseline;

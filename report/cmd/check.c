@@ -1,5 +1,6 @@
 #include "report/base/errors.h"
 #include "report/cmd/analysis_options.h"
+#include "report/cmd/same_file.h"
 #include "report/gate/budget.h"
 #include "report/gate/gates.h"
 #include "report/gate/input.h"
@@ -149,10 +150,22 @@ static void write_verdict(const struct verdict *verdict, const struct request *r
         write_check_page(verdict, stderr, PAGE_TEXT);
 }
 
+static void protect_inputs(const struct request *request, char **traces)
+{
+    const char *output = request->output_path;
+    const char *limits[] = {request->comparison.path, request->budget_path};
+    for (; *traces; traces++)
+        protect_trace(*traces, output);
+    for (size_t i = 0; output && i < COUNT_OF(limits); i++)
+        if (limits[i] && is_same_file(limits[i], output))
+            fail("-o would overwrite %s; name another file", limits[i]);
+}
+
 static int run(int argc, char **argv)
 {
     static const int statuses[] = {STATUS_OK, STATUS_GATE_FAILED, STATUS_BAD_INPUT};
     struct request request = parse_request(argc, argv);
+    protect_inputs(&request, argv + optind);
     struct pool *pool = pool_create();
     struct job job;
     struct verdict verdict = {

@@ -3,23 +3,32 @@
 
 load common
 
+# What is tested here is the analysis, so recording may use a quicker build than the one under test.
+RECORDER=$(cd "$ROOT" && realpath "${RECORDER:-$BUILD}")
+PROGRAMS=$RECORDER/tests/programs
+
 setup() {
     isolate
     use_simulated_driver
 }
 
 on_virtual_clock() {
-    SIM_TICK_NS=${SIM_TICK_NS:-100} LD_PRELOAD=$BUILD/tests/driver/libsimclock.so "$@"
+    LD_PRELOAD=$BUILD/tests/driver/libsimclock.so "$@"
+}
+
+recorder() {
+    OCL_ICD_VENDORS=$RECORDER/tests/driver/libsimcl.so SIM_TICK_NS=${SIM_TICK_NS:-100} \
+        on_virtual_clock "$@"
 }
 
 # simulate DIR [RUN OPTION]... -- PROGRAM...
 simulate() {
-    CLTAP_REPORT=0 on_virtual_clock record "$@" >/dev/null
+    CLTAP_REPORT=0 recorder "$RECORDER/cltap" run --quiet -o "$@" >/dev/null
 }
 
 # span_of PROGRAM VARIANT: the time that it takes without cltap.
 span_of() {
-    on_virtual_clock "$PROGRAMS/$1" "$2" | sed -n 's/^span_ns=//p'
+    recorder "$PROGRAMS/$1" "$2" | sed -n 's/^span_ns=//p'
 }
 
 # marked_finding PROGRAM: a jq filter for the finding that the program's source marks as wasteful.

@@ -7,7 +7,7 @@ load analysis
     on_virtual_clock cltap calibrate
     mkfifo output
     CLTAP_OUTPUT=trace LD_PRELOAD=$LIBRARY:$BUILD/tests/driver/libsimclock.so \
-        "$PROGRAMS/case_link_rate" >output 3>&- &
+        "$BUILD/tests/programs/case_link_rate" >output 3>&- &
     grep -qm1 span_ns output
     kill -KILL $!
     wait $! || true

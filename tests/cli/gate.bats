@@ -140,3 +140,17 @@ refuses_baseline() {
     says 'Start at download (app+0x'
     says ' -g'
 }
+
+@test "the output never replaces the trace, the baseline or the budget" {
+    record kept -- "$PROGRAMS/case_latency"
+    cltap pack kept -o kept.cltap
+    cltap baseline kept -o kept.json
+    echo '[total]' >kept.ini
+    sha256sum kept.* >sums
+    run -2 cltap baseline kept.cltap -o kept.cltap
+    for file in kept.cltap kept.json kept.ini; do
+        run -2 cltap check kept.cltap --baseline kept.json --budget kept.ini -o "./$file"
+        [[ $output == *"$file"* ]]
+    done
+    sha256sum --check sums
+}

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The HTML report. One headless Chromium runs all of html_checks.mjs, and each test reads a result.
 
-load common
+load analysis
 
 # As long as the kernel's name in secrets.c, which it replaces in the trace.
 export MARKUP='</script></title></pre><!--<u>&lt;\"@@x'"'"
@@ -10,21 +10,15 @@ page() {
     cltap report "$1" --format html -o "$2.html"
 }
 
-# The benchmark's program frees nothing.
-record_on_virtual_clock() {
-    ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 LD_PRELOAD=$BUILD/tests/driver/libsimclock.so \
-        record "$@" >/dev/null
-}
-
 setup_file() {
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR isolate
     use_simulated_driver
-    record_on_virtual_clock demo -- "$PROGRAMS/demo" slow
-    record_on_virtual_clock untimed --timing host -- "$PROGRAMS/demo" fixed
+    simulate demo -- "$PROGRAMS/demo" slow
+    simulate untimed --timing host -- "$PROGRAMS/demo" fixed
     SIM_DEVICE_NAME=device$MARKUP SIM_BUILD_NS=50000000 \
-        record_on_virtual_clock odd -- "$PROGRAMS/secrets" "argument$MARKUP"
+        simulate odd -- "$PROGRAMS/secrets" "argument$MARKUP"
     perl -0777 -pi -e 'length $ENV{MARKUP} == 40 or die; s/SECRET_k\w{32}/$ENV{MARKUP}/g' odd/*.cltrace
-    record_on_virtual_clock queues -- "$BUILD/tests/bench/stream" --commands 2000 --queues 100
+    simulate queues -- "$RECORDER/tests/bench/stream" --commands 2000 --queues 100
     mkdir million empty
     "$BUILD/tests/bench/synthesize" empty 0 1 1
     "$BUILD/tests/bench/synthesize" million 1000002 1000000 3000

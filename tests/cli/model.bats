@@ -27,7 +27,7 @@ load analysis
 }
 
 @test "a trace long enough to be analysed on several threads gives the same report each time" {
-    simulate trace --hash -- "$BUILD/tests/bench/stream" --blocking --commands 120000
+    simulate trace --hash -- "$RECORDER/tests/bench/stream" --blocking --commands 120000
     expect_report trace '.totals.commands >= 120000 and (.findings | length) > 2'
     cltap report trace --format json | cmp - report.json
 }

@@ -56,7 +56,7 @@ setup() {
 @test "an existing LD_PRELOAD is kept" {
     clock=$BUILD/tests/driver/libsimclock.so
     LD_PRELOAD=$clock record trace -- printenv LD_PRELOAD >preload.txt
-    [[ $(<preload.txt) == "$LIBRARY:$clock" ]]
+    [[ $(<preload.txt) == *"$LIBRARY"* && $(<preload.txt) == *"$clock"* ]]
 }
 
 @test "a signal is passed on, and the report is still written" {

@@ -46,8 +46,9 @@ static void a_transfer_has_the_stated_phases(void **unused)
     int64_t before = now_ns();
     cl_event event = send(first, pinned, NULL);
     assert_near(now_ns() - before, ENQUEUE_NS);
-    struct stamps stamps = stamps_of(event);
+    CHECK(clWaitForEvents(1, &event));
     assert_near(now_ns() - before, ENQUEUE_NS + LATENCY_NS + PINNED_NS + WAKE_NS);
+    struct stamps stamps = stamps_of(event);
     assert_int_equal(stamps.submitted - stamps.queued, ENQUEUE_NS);
     assert_int_equal(stamps.start - stamps.submitted, LATENCY_NS);
     assert_int_equal(stamps.end - stamps.start, PINNED_NS);
