@@ -222,19 +222,13 @@ void model_free(struct model *model)
         }
     }
     void *arrays[] = {
-        model->processes.items,
-        model->threads.items,
-        model->devices.items,
-        model->queues.items,
-        model->memories.items,
-        model->kernels.items,
-        model->shapes.items,
-        model->sites.items,
-        model->failures.items,
-        model->calls.items,
-        model->hashes.items,
-        model->lists.items,
-        model->calibration.devices.items,
+        model->processes.items, model->threads.items,
+        model->devices.items,   model->queues.items,
+        model->memories.items,  model->kernels.items,
+        model->shapes.items,    model->sites.items,
+        model->failures.items,  model->calls.items,
+        model->landmarks.items, model->hashes.items,
+        model->lists.items,     model->calibration.devices.items,
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);

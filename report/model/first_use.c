@@ -15,6 +15,8 @@ void mark_first_touches(struct model *model)
                 call->flags |= CALL_FIRST_TOUCH;
             }
         }
+        if (is_landmark(call))
+            *APPEND(model->landmarks) = call_index(model, call);
     }
 }
 
@@ -41,6 +43,10 @@ static int64_t usual_service_ns(const struct model *model, const struct call *ca
     int64_t running = device_ns(call);
     if (call->role == CLTAP_ROLE_KERNEL && kernel_times[call->shape] != UNMEASURED)
         running = MIN(running, kernel_times[call->shape]);
+    /* On the host's memory, a fill pays for new pages as it runs; else it is quicker than a copy.
+     */
+    if (call->role == CLTAP_ROLE_FILL && call_device(model, call)->shares_host_memory)
+        running = MIN(running, transfer_ns(call_device(model, call), ROUTE_COPY, call->bytes));
     return MAX(lags->issue_ns, lags->follow_ns) + running +
            (call->flags & CALL_WAITS ? lags->wake_ns : 0);
 }
@@ -74,7 +80,8 @@ static int64_t extra_enqueue_ns(const struct model *model, const struct call *ca
 void infer_first_use(struct model *model)
 {
     int64_t *kernel_times = steady_kernel_times(model);
-    EACH (call, model->calls) {
+    EACH (landmark, model->landmarks) {
+        struct call *call = &model->calls.items[*landmark];
         if (!is_first_use(call))
             continue;
         int64_t extra_ns = service_ns(call) - usual_service_ns(model, call, kernel_times);

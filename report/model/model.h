@@ -251,9 +251,10 @@ struct model {
     ARRAY(struct site) sites;
     ARRAY(struct failure) failures;
 
-    ARRAY(struct call) calls; /* by process, then by start */
-    ARRAY(uint64_t) hashes;   /* by call, where CALL_HASHED */
-    ARRAY(uint32_t) lists;    /* each a count and its items */
+    ARRAY(struct call) calls;  /* by process, then by start */
+    ARRAY(uint32_t) landmarks; /* the calls of which is_landmark holds */
+    ARRAY(uint64_t) hashes;    /* by call, where CALL_HASHED */
+    ARRAY(uint32_t) lists;     /* each a count and its items */
 
     struct tally total, functions[CLTAP_FUNCTION_COUNT];
     bool narrowed;
@@ -355,6 +356,16 @@ static inline bool moves_data(const struct call *call)
 static inline bool is_first_use(const struct call *call)
 {
     return call->flags & (CALL_FIRST_TOUCH | CALL_FIRST_LAUNCH);
+}
+
+/* Not one of the launches, small transfers and waits that make up nearly all of a long trace. */
+static inline bool is_landmark(const struct call *call)
+{
+    if (is_first_use(call) || call->role == CLTAP_ROLE_MAP || call->role == CLTAP_ROLE_UNMAP)
+        return true;
+    if (is_command(call))
+        return call->bytes > LATENCY_BOUND_BYTES;
+    return !(call->flags & CALL_WAITS) && call->role != CLTAP_ROLE_FLUSH;
 }
 
 static inline uint32_t call_index(const struct model *model, const struct call *call)

@@ -7,6 +7,7 @@
 /* Places untimed commands, and works out what each command and each wait waited for. */
 void build_timeline(struct model *model);
 
+/* Also lists the landmarks. */
 void mark_first_touches(struct model *model);
 void fit_lags(struct model *model);
 

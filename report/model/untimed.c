@@ -39,13 +39,18 @@ struct estimator {
     struct batch *batches; /* by queue */
 };
 
-static int64_t round_trip_ns(const struct model *model)
+/* Leaves each untimed command with no deadline, and returns the quickest usual round trip. */
+static int64_t survey_untimed(struct model *model)
 {
     struct samples trips = {0};
     const struct call *command = NULL;
     EACH (call, model->calls) {
         if (is_command(call))
             command = call->flags & CALL_TIMED ? NULL : call;
+        if (command == call) {
+            call->device_start = LOOSE;
+            call->device_end = never;
+        }
         if (command && call->flags & CALL_WAITS && call->thread == command->thread) {
             samples_add(&trips, call->end - command->start);
             command = NULL;
@@ -197,16 +202,10 @@ static void bound_commands(struct estimator *estimator)
 struct estimator *estimator_open(struct model *model)
 {
     struct estimator *estimator = NEW_ARRAY(struct estimator, 1);
-    *estimator = (struct estimator){model, round_trip_ns(model) / 2,
+    *estimator = (struct estimator){model, survey_untimed(model) / 2,
                                     NEW_ARRAY(struct batch, model->queues.count)};
     for (size_t i = 0; i < model->queues.count; i++)
         open_batch(&estimator->batches[i], (struct deadline){never, false});
-    EACH (call, model->calls) {
-        if (is_command(call) && !(call->flags & CALL_TIMED)) {
-            call->device_start = LOOSE;
-            call->device_end = never;
-        }
-    }
     bound_commands(estimator);
     for (size_t i = 0; i < model->queues.count; i++)
         close_batch(&estimator->batches[i]);

@@ -43,7 +43,8 @@ static void *find(struct search *search)
     *spared = (struct spared_memories){SEARCH_ARRAY(search, bool, model->memories.count), true};
     struct site_state *sites = SEARCH_ARRAY(search, struct site_state, model->sites.count);
     uint32_t *processes = SEARCH_ARRAY(search, uint32_t, model->sites.count);
-    EACH (call, model->calls) {
+    EACH (landmark, model->landmarks) {
+        const struct call *call = &model->calls.items[*landmark];
         if (call->role != CLTAP_ROLE_CREATE_MEMORY && call->role != CLTAP_ROLE_RELEASE_MEMORY)
             continue;
         const struct memory *memory = &model->memories.items[call->memory];

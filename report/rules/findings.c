@@ -158,7 +158,8 @@ void findings_build(struct findings *findings, const struct model *model,
                     const struct summary *summary, const struct rule_settings *settings)
 {
     *findings = (struct findings){0};
-    struct judge judge = {.search = {.model = model, .summary = summary, .settings = settings}, .findings = findings};
+    struct judge judge = {.search = {.model = model, .summary = summary, .settings = settings},
+                          .findings = findings};
     progress_show("Analysing", 0.4);
     in_parallel(replay_unedited, &judge, REPLAY_MODE_COUNT, model->calls.count);
     double notable_share = notable_part * MIN(settings->warning_share, settings->critical_share);

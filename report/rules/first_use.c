@@ -72,7 +72,8 @@ static void *find(struct search *search)
     struct site_state *sites = SEARCH_ARRAY(search, struct site_state, model->sites.count);
     const struct call *rebuild = NULL;
     state->build_sites = SEARCH_ARRAY(search, uint32_t, model->calls.count);
-    EACH (call, model->calls) {
+    EACH (landmark, model->landmarks) {
+        const struct call *call = &model->calls.items[*landmark];
         bool repeats = call->flags & CALL_REPEATED_BUILD;
         if (call->role == CLTAP_ROLE_BUILD) {
             add_match(repeats ? &sites[call->site].repeated : &sites[call->site].once, model, call,

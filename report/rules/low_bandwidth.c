@@ -6,13 +6,17 @@ enum { CACHE_LINE = 64, MALLOC_ALIGNMENT = 16 };
 /* How much slower than expected a site must be. Less is asked where there is a cause to name. */
 static const double slow_with_cause = 1.5, slow_without_cause = 2.5;
 
+/* A CPU's rate depends on all else that it runs, so there even the quickest must be this slow. */
+static const double slow_on_shared_memory = 4;
+enum { LEAST_ON_SHARED_MEMORY = 4 };
+
 enum layout { ALIGNED, MISALIGNED, RECTANGULAR, LAYOUT_COUNT };
 
 /* A site's large transfers of one layout. */
 struct group {
     struct matches matches;
     struct samples ns_per_megabyte;
-    double bytes_per_ns, expected_bytes_per_ns;
+    double bytes_per_ns, quickest_bytes_per_ns, expected_bytes_per_ns;
     enum cost_source source;
     bool is_slow;
 };
@@ -64,9 +68,12 @@ static void judge_group(const struct model *model, struct group *group, best_rat
         group->source = COST_FITTED;
         group->expected_bytes_per_ns = seen;
     }
-    /* Images are laid out anew on the way, and a CPU's rate depends on all else that it runs. */
-    bool is_comparable =
-        has_cause || (!is_image && !device->shares_host_memory && group->source != COST_ASSUMED);
+    /* Images are laid out anew on the way. */
+    bool is_comparable = has_cause || (!is_image && group->source != COST_ASSUMED);
+    if (!has_cause && device->shares_host_memory)
+        is_comparable &=
+            group->matches.count >= LEAST_ON_SHARED_MEMORY &&
+            group->quickest_bytes_per_ns * slow_on_shared_memory <= group->expected_bytes_per_ns;
     double factor =
         has_cause && group->source != COST_ASSUMED ? slow_with_cause : slow_without_cause;
     group->is_slow = is_comparable && group->bytes_per_ns * factor <= group->expected_bytes_per_ns;
@@ -110,7 +117,8 @@ static void propose_group(struct search *search, const struct group *group)
 
 static void measure_groups(const struct model *model, struct group *groups, best_rates *best)
 {
-    EACH (call, model->calls) {
+    EACH (landmark, model->landmarks) {
+        const struct call *call = &model->calls.items[*landmark];
         if (!is_match(call))
             continue;
         struct group *group = &groups[group_index(call)];
@@ -123,8 +131,9 @@ static void measure_groups(const struct model *model, struct group *groups, best
         if (!group->matches.count)
             continue;
         const struct call *example = &model->calls.items[group->matches.example];
-        group->bytes_per_ns =
-            1e6 / clamp(samples_finish(&group->ns_per_megabyte).median, 1, INT64_MAX);
+        struct spread spread = samples_finish(&group->ns_per_megabyte);
+        group->bytes_per_ns = 1e6 / MAX(spread.median, 1);
+        group->quickest_bytes_per_ns = 1e6 / MAX(spread.p10, 1);
         double *rate = &best[model->queues.items[example->queue].device][call_route(example)]
                             [size_class(group->matches.bytes / group->matches.count)];
         if (layout_of(example) != RECTANGULAR && example->host_address % MALLOC_ALIGNMENT == 0)

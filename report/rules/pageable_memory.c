@@ -43,7 +43,8 @@ static void *find(struct search *search)
 {
     const struct model *model = search->model;
     struct site_state *sites = SEARCH_ARRAY(search, struct site_state, model->sites.count);
-    EACH (call, model->calls) {
+    EACH (landmark, model->landmarks) {
+        const struct call *call = &model->calls.items[*landmark];
         if (!is_match(model, call))
             continue;
         struct site_state *site = &sites[call->site];

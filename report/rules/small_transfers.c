@@ -40,6 +40,14 @@ static uint64_t small_limit(const struct search *search, const struct call *call
     return break_even_bytes(&call_device(search->model, call)->costs[call_route(call)]);
 }
 
+static uint64_t lone_limit(const struct search *search, const struct call *call)
+{
+    const struct cost_line *line = &call_device(search->model, call)->costs[call_route(call)];
+    if (search->settings->small_bytes)
+        return search->settings->small_bytes;
+    return line->latency_source == COST_ASSUMED ? 0 : break_even_bytes(line) / LONE_SIZE_DIVISOR;
+}
+
 static enum pattern how_they_lie(struct site_state *site, const struct call *call)
 {
     const struct call *last = site->last;
@@ -104,9 +112,7 @@ static enum pattern choose_pattern(const struct search *search, const struct sit
     }
     if (example->role == CLTAP_ROLE_WRITE && mean <= MAX_SCALAR_BYTES && 2 * site->moves < count)
         return SCALAR;
-    uint64_t divisor = search->settings->small_bytes ? 1 : LONE_SIZE_DIVISOR;
-    if (count < LEAST_LONE_COUNT ||
-        mean > MAX(small_limit(search, example) / divisor, FIXED_SMALL_BYTES))
+    if (count < LEAST_LONE_COUNT || mean > MAX(lone_limit(search, example), FIXED_SMALL_BYTES))
         return PATTERN_COUNT;
     return example->role == CLTAP_ROLE_READ ? READ_BACK : PER_STEP;
 }

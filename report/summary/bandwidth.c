@@ -63,7 +63,8 @@ static void explain(struct bandwidth_gap *gap, const struct device *device, cons
 void explain_bandwidth(struct summary *summary, const struct model *model)
 {
     struct bandwidth_gap *gaps = NEW_ARRAY(struct bandwidth_gap, 2 * model->devices.count);
-    EACH (call, model->calls) {
+    EACH (landmark, model->landmarks) {
+        const struct call *call = &model->calls.items[*landmark];
         if (!is_large_crossing(call))
             continue;
         uint32_t device = model->queues.items[call->queue].device;

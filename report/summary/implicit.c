@@ -50,7 +50,8 @@ void list_implicit_transfers(struct summary *summary, const struct model *model)
     static const char *const names[] = {"", "COPY_HOST_PTR", "USE_HOST_PTR", "map"};
     /* By site and kind: one more than its place in the list. */
     uint32_t *places = NEW_ARRAY(uint32_t, model->sites.count * COUNT_OF(names));
-    EACH (call, model->calls) {
+    EACH (landmark, model->landmarks) {
+        const struct call *call = &model->calls.items[*landmark];
         enum implicit_kind kind = implicit_kind_of(model, call);
         if (kind == IMPLICIT_NONE)
             continue;

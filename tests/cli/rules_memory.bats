@@ -59,6 +59,13 @@ load analysis
     expect_pair bandwidth_fresh_pages unexplained
 }
 
+@test "low-bandwidth: on shared memory, only when far slower" {
+    export SIM_SHARED_MEMORY=1
+    expect_pair bandwidth_fresh_pages unexplained
+    SIM_UNTOUCHED_GBPS=2 simulate milder -- "$PROGRAMS/pair_bandwidth_fresh_pages" slow
+    expect_report milder 'all(.findings[]; .rule != "low-bandwidth")'
+}
+
 @test "implicit-transfer: COPY_HOST_PTR of the same data" {
     expect_pair implicit_copy COPY_HOST_PTR
 }
