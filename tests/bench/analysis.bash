@@ -22,7 +22,7 @@ sample_report() {
 
 # Sets `commands` from what the report itself counted, then `ns` for each, and `mib`.
 read_case() {
-    commands=$(awk '/"totals"/ { inside = 1 } inside && /"commands"/ { print $2 + 0; exit }' \
+    commands=$(awk '/^  "totals"/ { inside = 1 } inside && /"commands"/ { print $2 + 0; exit }' \
         "$WORK/cases/$1.json")
     ns=$(calc "${MEDIAN[$1]} / $commands")
     mib=$(awk '{ print $2 / 1024 }' "$WORK/cases/$1.peak")

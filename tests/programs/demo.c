@@ -12,7 +12,7 @@ static const char *source = STIR_SOURCE
     "    zones[zone] = stir(sum, rounds);\n"
     "}\n";
 
-static cl_uint readings[SENSORS];
+static cl_uint history[FRAMES][SENSORS], *readings;
 static cl_mem on_device;
 static cl_kernel filter;
 static const size_t zone_count = CHAINS;
@@ -30,7 +30,7 @@ static void slow_frame(void)
 
 static void fixed_frame(void)
 {
-    CHECK(clEnqueueWriteBuffer(queue, on_device, CL_TRUE, 0, sizeof readings, readings, 0, NULL,
+    CHECK(clEnqueueWriteBuffer(queue, on_device, CL_FALSE, 0, sizeof *history, readings, 0, NULL,
                                NULL));
     CHECK(clEnqueueNDRangeKernel(queue, filter, 1, NULL, &zone_count, NULL, 0, NULL, NULL));
     CHECK(clFlush(queue));
@@ -57,12 +57,13 @@ int main(int argc, char **argv)
     build_filter();
 
     start_span();
-    on_device = new_buffer(CL_MEM_READ_ONLY, sizeof readings);
+    on_device = new_buffer(CL_MEM_READ_ONLY, sizeof *history);
     cl_mem filtered = new_buffer(CL_MEM_WRITE_ONLY, sizeof zones);
     SET_ARGUMENT(filter, 0, cl_mem, on_device);
     SET_ARGUMENT(filter, 1, cl_mem, filtered);
     SET_ARGUMENT(filter, 2, cl_uint, FILTER_ROUNDS);
     for (cl_uint frame = 1; frame <= FRAMES; frame++) {
+        readings = history[frame - 1];
         for (cl_uint i = 0; i < SENSORS; i++)
             readings[i] = frame * SENSORS + i;
         if (fixed)
