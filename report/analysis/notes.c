@@ -87,6 +87,11 @@ static void note_judging(struct report *report)
 {
     const struct findings *findings = &report->findings;
     int64_t span_ns = report->summary.span_ns;
+    if (findings->combined_saving_ns > 0)
+        ADD_SENTENCE(
+            report, notes,
+            "A saving's share is of %s: from the first command to the last, less cltap's own cost.",
+            show_time(findings->unprofiled_span_ns).text);
     if (llabs(findings->replayed_span_ns - span_ns) > span_ns / 50)
         ADD_SENTENCE(report, notes,
                      "With no change, the replay takes %s where the recording took %s, so savings "
