@@ -18,7 +18,7 @@ static const double default_min_effect = 0.1;
 struct request {
     struct report_options analysis;
     struct comparison comparison;
-    const char *budget_path, *output_path, *root;
+    const char *budget_path, *output_path, *format_name, *root;
     enum format format;
     bool with_times, has_tolerance;
 };
@@ -54,7 +54,7 @@ static void take_option(struct request *request, int option)
     else if (option == 'u')
         request->budget_path = optarg;
     else if (option == 'f')
-        request->format = choose("--format", optarg, formats);
+        request->format_name = optarg;
     else if (option == 'o')
         request->output_path = optarg;
     else if (option == 'r')
@@ -88,6 +88,7 @@ static struct request parse_request(int argc, char **argv)
                               .comparison.min_effect = default_min_effect};
     for (int option; (option = next_option(&check_verb, argc, argv, "o:", options)) != -1;)
         take_option(&request, option);
+    request.format = choose_format(request.format_name, request.output_path, formats, FORMAT_TEXT);
     if (optind == argc)
         fail_usage(&check_verb, "name the trace to judge");
     if (!request.comparison.path && !request.budget_path)
@@ -200,7 +201,7 @@ const struct verb check_verb = {
     "  --baseline FILE        Fail on a rise over this result of 'cltap baseline'\n"
     "  --budget FILE          Fail above the limits in this INI file\n"
     "  --format FORMAT        text (default), json, markdown, junit or sarif\n"
-    "  -o, --output FILE      Write here, and not to stdout\n"
+    "  -o, --output FILE      Write here; its ending sets the default format\n"
     "  --tolerance [NAME=]N   Allow a rise: 5%, commands=10, h2d_bytes=1MiB\n"
     "  --time                 Compare times with the baseline too; 5 to 50 runs\n"
     "  --min-effect PERCENT   The slowdown that --time allows (default 10%)\n"

@@ -24,9 +24,10 @@ static struct request read_request(int argc, char **argv)
         {0},
     };
     struct request request = {DEFAULT_REPORT_OPTIONS, .detail = DETAIL_USUAL};
+    const char *format_name = NULL;
     for (int option; (option = next_option(&diff_verb, argc, argv, "o:", options)) != -1;) {
         if (option == 'f')
-            request.format = choose("--format", optarg, formats);
+            format_name = optarg;
         else if (option == 'o')
             request.path = optarg;
         else if (option == 'a')
@@ -34,6 +35,7 @@ static struct request read_request(int argc, char **argv)
         else
             take_analysis_option(&request.analysis, option);
     }
+    request.format = choose_format(format_name, request.path, formats, FORMAT_TEXT);
     if (argc - optind != 2)
         fail_usage(&diff_verb, "name two traces, each a run's folder, a process's file or a pack");
     protect_trace(argv[optind], request.path);
@@ -81,7 +83,7 @@ const struct verb diff_verb = {
     "Ranks what makes the second run slower or faster than the first: more commands\n"
     "or slower ones, by kind, size, kernel and site. Options apply to both runs.\n\n"
     "  --format FORMAT        text (default), json, markdown or html\n"
-    "  -o, --output FILE      Write here, and not to stdout\n"
+    "  -o, --output FILE      Write here; its ending sets the default format\n"
     "  --all                  Cut no table or list short\n" NARROWING_HELP SYMBOL_HELP "\n"
     "Example:\n  cltap diff old-card.cltap new-card.cltap\n",
     run,

@@ -53,16 +53,16 @@ static int run(int argc, char **argv)
         {0},
     };
     struct report_options analysis = DEFAULT_REPORT_OPTIONS;
-    enum format format = NO_FORMAT;
-    const char *path = NULL;
+    const char *path = NULL, *format_name = NULL;
     for (int option; (option = next_option(&export_verb, argc, argv, "o:", options)) != -1;) {
         if (option == 'f')
-            format = choose("--format", optarg, formats);
+            format_name = optarg;
         else if (option == 'o')
             path = optarg;
         else
             take_analysis_option(&analysis, option);
     }
+    enum format format = choose_format(format_name, path, formats, NO_FORMAT);
     if (argc - optind != 1)
         fail_usage(&export_verb, "name one trace: a run's folder, a process's file or a pack");
     if (format == NO_FORMAT)
@@ -83,10 +83,11 @@ static int run(int argc, char **argv)
 const struct verb export_verb = {
     "export",
     "Write every command for Perfetto, SQLite or a spreadsheet",
-    "Usage: cltap export TRACE --format FORMAT -o FILE [OPTION]...\n"
+    "Usage: cltap export TRACE [--format FORMAT] -o FILE [OPTION]...\n"
     "Writes every command of a run, with its times and call site, for other tools.\n\n"
     "  --format FORMAT        perfetto, sqlite or csv\n"
-    "  -o, --output FILE      Write here, and not to stdout\n" NARROWING_HELP SYMBOL_HELP "\n"
+    "  -o, --output FILE      Write here; its ending sets the default format\n" NARROWING_HELP
+        SYMBOL_HELP "\n"
     "Example:\n  cltap export trace --format perfetto -o timeline.json\n",
     run,
 };

@@ -34,12 +34,11 @@ static int run(int argc, char **argv)
     if (argc == 3 && strcmp(argv[1], "--post-run") == 0)
         return report_after_exit(argv[2]);
     struct report_options analysis = DEFAULT_REPORT_OPTIONS;
-    enum format format = FORMAT_TEXT;
     enum detail detail = DETAIL_USUAL;
-    const char *path = NULL;
+    const char *path = NULL, *format_name = NULL;
     for (int option; (option = next_option(&report_verb, argc, argv, "o:", options)) != -1;) {
         if (option == 'f')
-            format = choose("--format", optarg, formats);
+            format_name = optarg;
         else if (option == 'o')
             path = optarg;
         else if (option == 'a')
@@ -47,6 +46,7 @@ static int run(int argc, char **argv)
         else
             take_analysis_option(&analysis, option);
     }
+    enum format format = choose_format(format_name, path, formats, FORMAT_TEXT);
     if (argc - optind != 1)
         fail_usage(&report_verb, "name one trace: a run's folder, a process's file or a pack");
     protect_trace(argv[optind], path);
@@ -67,7 +67,7 @@ const struct verb report_verb = {
     "Usage: cltap report TRACE [OPTION]...\n"
     "Analyses a run's folder, one process's file, or a pack.\n\n"
     "  --format FORMAT        text (default), json, markdown or html\n"
-    "  -o, --output FILE      Write here, and not to stdout\n"
+    "  -o, --output FILE      Write here; its ending sets the default format\n"
     "  --all                  Cut no table or list short\n" JUDGING_HELP NARROWING_HELP SYMBOL_HELP
     "\n"
     "Example:\n  cltap report before --from 2s --silence first-use\n",

@@ -2,6 +2,7 @@
 
 #include "report/base/errors.h"
 #include "report/base/memory.h"
+#include "report/base/numbers.h"
 
 #include <bsd/string.h>
 #include <errno.h>
@@ -53,6 +54,23 @@ int choose(const char *option, const char *value, const char *const *choices)
         strlcat(listed, choices[i], sizeof listed);
     }
     fail("%s cannot be '%s': use %s", option, value, listed);
+}
+
+int choose_format(const char *named, const char *path, const char *const *formats, int usual)
+{
+    static const char *const endings[][2] = {
+        {".html", "html"},   {".htm", "html"},     {".json", "json"}, {".md", "markdown"},
+        {".sarif", "sarif"}, {".xml", "junit"},    {".csv", "csv"},   {".json", "perfetto"},
+        {".db", "sqlite"},   {".sqlite", "sqlite"}};
+    if (named)
+        return choose("--format", named, formats);
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
+        for (int format = 0; formats[format]; format++)
+            if (strcasecmp(ending, endings[i][0]) == 0 &&
+                strcmp(formats[format], endings[i][1]) == 0)
+                return format;
+    return usual;
 }
 
 static char *unfinished_path;

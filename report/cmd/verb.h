@@ -29,6 +29,11 @@ __attribute__((format(printf, 2, 3), noreturn)) void fail_usage(const struct ver
  */
 int choose(const char *option, const char *value, const char *const *choices);
 
+/* The index in `formats` of the one that is `named`; with no name, of the one that the ending of
+ * `path` stands for, or else `usual`. Both may be NULL.
+ */
+int choose_format(const char *named, const char *path, const char *const *formats, int usual);
+
 /* An output file appears whole or not at all, so a failure leaves an older one as it was. */
 struct output {
     FILE *stream;
