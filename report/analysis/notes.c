@@ -3,6 +3,7 @@
 #include "report/base/text.h"
 #include "report/base/units.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,18 +110,31 @@ static void note_judging(struct report *report)
         ADD_SENTENCE(report, notes, "This report is narrowed to a part of the run.");
 }
 
+const char *binding_note(const struct model *model, const struct location *location)
+{
+    if (!location->is_plumbing)
+        return NULL;
+    if (fnmatch("_cl.*", text_or(location->module, ""), 0) == 0)
+        return "Some calls are made by pyopencl, and cltap sees no Python frames, even with "
+               "--stacks. Find the line by the OpenCL function, the sizes and the kernels.";
+    if (model->processes.items[0].options & CLTAP_OPTION_STACKS)
+        return NULL;
+    return pool_printf(model->pool,
+                       "Some calls are made inside a binding (%s). Record with --stacks to name "
+                       "the line that calls it.",
+                       location->file ? basename(location->file)
+                                      : text_or(location->module, "unknown"));
+}
+
 static void note_sites(struct report *report, const struct report_options *options)
 {
     const struct model *model = report->model;
     for (size_t i = 0; symbols_note(model->symbols, i); i++)
         *APPEND(report->notes) = symbols_note(model->symbols, i);
     EACH (finding, report->findings.list) {
-        const struct location *location = &model->sites.items[finding->site].location;
-        if (location->is_plumbing && !(model->processes.items[0].options & CLTAP_OPTION_STACKS)) {
-            ADD_SENTENCE(report, notes,
-                         "Some findings lie in a binding (%s). Record with --stacks to name its "
-                         "native caller.",
-                         text_or(location->module, "unknown"));
+        const char *note = binding_note(model, &model->sites.items[finding->site].location);
+        if (note) {
+            *APPEND(report->notes) = note;
             break;
         }
     }

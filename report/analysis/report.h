@@ -40,4 +40,7 @@ const char *location_text(struct pool *pool, const struct location *location);
  */
 const char *saving_text(const struct report *report, int64_t saving_ns);
 
+/* A sentence on how to find the program's own line, if `location` is in a binding; else NULL. */
+const char *binding_note(const struct model *model, const struct location *location);
+
 #endif

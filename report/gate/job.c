@@ -83,6 +83,8 @@ static uint32_t add_site(struct gathering *gathering, const struct site *site)
                     pool_printf(gathering->report->model->pool, "%d\n%s\n%s\n%ju", site->function,
                                 text_or(at.function, ""), place, at.line ? at.line : at.address));
     if (number == job->sites.count) {
+        if (!job->binding_note)
+            job->binding_note = keep(job, binding_note(gathering->report->model, &at));
         at.module = keep(job, at.module);
         at.function = keep(job, at.function);
         at.file = keep(job, at.file);

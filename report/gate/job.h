@@ -79,6 +79,7 @@ struct job {
     bool lacks_hashes, has_host_timing;
     ARRAY(const char *) faults; /* sentences: why these runs cannot be judged */
     ARRAY(const char *) notes;  /* sentences: why sites have no lines */
+    const char *binding_note;   /* for a failure that is blamed on a binding; may be NULL */
 };
 
 enum { MAX_RUNS = 1000 };

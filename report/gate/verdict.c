@@ -121,17 +121,20 @@ static void word_outcome(const struct verdict *verdict, struct outcome *outcome)
 static const char *failure_headline(struct verdict *verdict)
 {
     const struct culprit *first = NULL;
-    bool lacks_lines = false, baseline_failed = false;
+    bool lacks_lines = false, in_binding = false, baseline_failed = false;
     EACH (outcome, verdict->outcomes) {
         baseline_failed |= outcome->failed && outcome->gate <= GATE_TIME;
         EACH (culprit, outcome->culprits) {
             first = first ? first : culprit;
             lacks_lines |= !culprit->location.line;
+            in_binding |= culprit->location.is_plumbing;
         }
     }
     EACH (note, verdict->job->notes)
         if (lacks_lines)
             *APPEND(verdict->notes) = *note;
+    if (in_binding && verdict->job->binding_note)
+        *APPEND(verdict->notes) = verdict->job->binding_note;
     if (baseline_failed)
         *APPEND(verdict->notes) =
             "If the change is meant, write a new baseline with 'cltap baseline' and commit it.";
