@@ -1,6 +1,7 @@
 #include "cltap/version.h"
 #include "report/base/errors.h"
 #include "report/base/installation.h"
+#include "report/base/name_search.h"
 #include "report/cmd/verb.h"
 
 #include <locale.h>
@@ -33,6 +34,26 @@ static int print_library(void)
     return path ? STATUS_OK : STATUS_BAD_INPUT;
 }
 
+static struct name_search search_verbs(const char *word)
+{
+    struct name_search search = {.wanted = word};
+    for (size_t i = 0; verbs[i]; i++)
+        offer_name(&search, verbs[i]->name, i);
+    return search;
+}
+
+static const struct verb *find_verb(const char *word)
+{
+    struct name_search search = search_verbs(word);
+    if (found_name(&search))
+        return verbs[search.number];
+    if (is_likely_typo(&search))
+        fail("unknown command '%s'; did you mean '%s'?", word, search.nearest);
+    fail("unknown command '%s'. The command comes first, as in 'cltap run -- ./app' or "
+         "'cltap report TRACE'; see 'cltap --help'",
+         word);
+}
+
 int main(int argc, char **argv)
 {
     /* Output is UTF-8 whatever the user's locale, so that a report is the same everywhere. */
@@ -42,16 +63,17 @@ int main(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     const char *word = argv[1];
-    for (const struct verb *const *verb = verbs; *verb; verb++)
-        if (strcmp(word, (*verb)->name) == 0)
-            return (*verb)->run(argc - 1, argv + 1);
+    bool asks_help =
+        strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
     if (strcmp(word, "--print-library") == 0)
         return print_library();
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+    if (asks_help && argc > 2)
+        fputs(find_verb(argv[2])->help, stdout);
+    else if (asks_help)
         print_help(stdout);
-    else if (strcmp(word, "--version") == 0)
+    else if (strcmp(word, "--version") == 0 || strcmp(word, "version") == 0)
         puts("cltap " CLTAP_VERSION);
     else
-        fail("unknown command '%s'; see 'cltap --help'", word);
+        return find_verb(word)->run(argc - 1, argv + 1);
     return STATUS_OK;
 }

@@ -70,6 +70,20 @@ static int wait_for(pid_t child, const sigset_t *signals)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+static const char *launch_hint(const char *program, int error)
+{
+    if (error == EACCES)
+        return "; make it executable or, if it is a script, name its interpreter first";
+    if (error != ENOENT)
+        return "";
+    if (access(program, F_OK) == 0)
+        return strchr(program, '/') ? "; the file is there, so its interpreter or loader is missing"
+                                    : "; write ./ before a program in this folder";
+    if (strchr(program, '='))
+        return "; set variables before 'cltap', or write 'env' before them";
+    return strchr(program, ' ') ? "; do not quote the program and its arguments as one word" : "";
+}
+
 struct ending launch_program(char **command)
 {
     sigset_t signals = awaited_signals(), mask;
@@ -89,7 +103,8 @@ struct ending launch_program(char **command)
     bool started = read(exec_error[0], &error, sizeof error) <= 0;
     close(exec_error[0]);
     if (!started)
-        complain("cannot run %s: %s", command[0], strerror(error));
+        complain("cannot run %s: %s%s", command[0], strerror(error),
+                 launch_hint(command[0], error));
     struct ending ending = {started, wait_for(child, &signals)};
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return ending;

@@ -19,6 +19,22 @@ struct settings {
     struct report_options analysis;
 };
 
+/* Only a warning, since the program may well have an option of that name. */
+static void warn_of_late_options(char **command, const struct option *options)
+{
+    for (char **word = command + 1; *word; word++) {
+        bool is_ours = strcmp(*word, "-o") == 0 || strcmp(*word, "-q") == 0;
+        for (const struct option *option = options; option->name; option++)
+            is_ours |= strncmp(*word, "--", 2) == 0 && strcmp(*word + 2, option->name) == 0;
+        if (is_ours) {
+            complain("%s comes after %s, so it goes to that program. Put cltap's options first, "
+                     "then -- and the program",
+                     *word, command[0]);
+            return;
+        }
+    }
+}
+
 static struct settings parse_options(int argc, char **argv)
 {
     static const char *const timings[] = {"device", "host", NULL}, *const vias[] = {"preload",
@@ -57,6 +73,8 @@ static struct settings parse_options(int argc, char **argv)
         fail_usage(&run_verb, "--force replaces a trace and --append adds to it: choose one");
     if (optind == argc)
         fail_usage(&run_verb, "name the program to run, as in 'cltap run -- ./app'");
+    if (strcmp(argv[optind - 1], "--") != 0)
+        warn_of_late_options(argv + optind, options);
     return settings;
 }
 

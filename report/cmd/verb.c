@@ -2,6 +2,7 @@
 
 #include "report/base/errors.h"
 #include "report/base/memory.h"
+#include "report/base/name_search.h"
 #include "report/base/numbers.h"
 
 #include <bsd/string.h>
@@ -22,6 +23,37 @@ void fail_usage(const struct verb *verb, const char *format, ...)
     fail("%s; see 'cltap %s --help'", message, verb->name);
 }
 
+static struct name_search search_options(const char *name, const struct option *options)
+{
+    struct name_search search = {.wanted = name};
+    for (size_t i = 0; options[i].name; i++)
+        offer_name(&search, options[i].name, i);
+    return search;
+}
+
+static void refuse_option(const struct verb *verb, const char *word, const struct option *options)
+{
+    const char *name = word + strspn(word, "-");
+    struct name_search search = search_options(strndupa(name, strcspn(name, "=")), options);
+    if (is_likely_typo(&search))
+        fail("unknown option %s; did you mean --%s?", word, search.nearest);
+    fail_usage(verb, "unknown option %s", word);
+}
+
+/* getopt would take "--" for the folder in "-o -- ./app", and "utput" in "-output". */
+static void check_value(const struct verb *verb, char **argv, const struct option *options)
+{
+    const char *word = argv[optind - 1];
+    if (optarg == word && strncmp(word, "--", 2) == 0)
+        fail_usage(verb, "%s needs a value before %s", argv[optind - 2], word);
+    if (optarg == word || word[1] == '-')
+        return;
+    struct name_search search = search_options(word + 1, options);
+    if (found_name(&search))
+        refuse_option(verb, word, options);
+    optarg += *optarg == '=';
+}
+
 int next_option(const struct verb *verb, int argc, char **argv, const char *short_options,
                 const struct option *options)
 {
@@ -29,6 +61,8 @@ int next_option(const struct verb *verb, int argc, char **argv, const char *shor
     int stops_early = short_options[0] == '+';
     snprintf(letters, sizeof letters, "%s:h%s", stops_early ? "+" : "",
              short_options + stops_early);
+    int first = optind;
+    optarg = NULL;
     int option = getopt_long(argc, argv, letters, options, NULL);
     const char *word = argv[optind - 1];
     if (option == 'h' || (option == '?' && strcmp(word, "--help") == 0)) {
@@ -37,10 +71,12 @@ int next_option(const struct verb *verb, int argc, char **argv, const char *shor
     }
     if (option == ':')
         fail_usage(verb, "%s needs a value", word);
-    if (option == '?' && optopt && strncmp(word, "--", 2) != 0)
-        fail_usage(verb, "unknown option -%c", optopt);
+    /* In the middle of a word of letters, getopt has not yet stepped past it. */
     if (option == '?')
-        fail_usage(verb, "unknown option %s", word);
+        refuse_option(verb, optind > first && word[0] == '-' && word[1] ? word : argv[optind],
+                      options);
+    if (option != -1 && optarg)
+        check_value(verb, argv, options);
     return option;
 }
 

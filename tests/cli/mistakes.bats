@@ -2,6 +2,7 @@
 # Ordinary slips on the command line get what was meant, or a message that names it.
 
 load common
+load gate/checkout
 
 setup() {
     isolate
@@ -32,4 +33,51 @@ END
     cmp a.json a.csv
     run -2 cltap export trace -o d.out
     [[ $output == *'choose --format'* ]]
+}
+
+# refuses STATUS TEXT WORD...
+refuses() {
+    run "-$1" cltap "${@:3}"
+    says "$2"
+}
+
+@test "a mistyped command or option is named, with the likely one" {
+    refuses 2 "did you mean 'report'?" reprot trace
+    refuses 2 "as in 'cltap run -- ./app'" ./app
+    refuses 2 "as in 'cltap run -- ./app'" record ./app
+    refuses 125 'did you mean --stacks?' run --stakcs -- true
+    refuses 125 'unknown option -stacks; did you mean --stacks?' run --hash -stacks -- true
+    refuses 125 'did you mean --output?' run -output trace -- true
+    refuses 2 'did you mean --format?' report trace --fromat=json
+    refuses 2 'unknown option -format;' report trace -format json
+    refuses 2 "unknown option -z; see" report trace -z
+    refuses 2 "unknown option --unheard-of; see" report --unheard-of
+    diff <(cltap help run) <(cltap run --help)
+}
+
+@test "an option does not take the next one for its value" {
+    refuses 125 '-o needs a value before --' run -o -- "$APP"
+    refuses 125 '-o needs a value before --quiet' run -o --quiet -- "$APP"
+    [[ ! -e ./-- && ! -e ./--quiet ]]
+    cltap run -q -o=one -- "$APP"
+    cltap run -qotwo -- "$APP"
+    [[ -s one/report.txt && -s two/report.txt ]]
+}
+
+@test "cltap's option after the program gets a warning, unless -- says whose it is" {
+    run -0 cltap run echo -o trace
+    [[ $output == *'-o comes after echo'*'-o trace'* ]]
+    run -0 cltap run -- echo -o trace
+    [[ $output != *'comes after'* ]]
+}
+
+@test "a program that cannot be run gets the likely cause" {
+    echo '#!/no/such/shell' >script
+    refuses 126 'name its interpreter' run -- ./script
+    chmod +x script
+    refuses 127 'interpreter or loader is missing' run -- ./script
+    mv script only-here
+    refuses 127 'write ./ before' run -- only-here
+    refuses 127 "write 'env'" run -- SIZE=1 true
+    refuses 127 'do not quote' run -- 'true 1'
 }
