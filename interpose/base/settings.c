@@ -19,6 +19,7 @@ enum variable { REPORT, TIMING, STACKS, HASH, MAX_SIZE, VARIABLE_COUNT };
 static const char *const names[VARIABLE_COUNT] = {"CLTAP_REPORT", "CLTAP_TIMING", "CLTAP_STACKS",
                                                   "CLTAP_HASH", "CLTAP_MAX_SIZE"};
 static char values[VARIABLE_COUNT][64];
+static char unknown_name[64];
 
 struct settings settings;
 
@@ -48,10 +49,31 @@ static void capture_output(void)
         setenv("CLTAP_OUTPUT", output, 1);
 }
 
+static bool sets(const char *entry, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(entry, name, length) == 0 && entry[length] == '=';
+}
+
+static void capture_unknown_name(void)
+{
+    static const char prefix[] = "CLTAP_";
+    for (char **entry = environ; entry && *entry && !unknown_name[0]; entry++) {
+        bool is_known = sets(*entry, "CLTAP_OUTPUT");
+        for (int i = 0; i < VARIABLE_COUNT; i++)
+            is_known |= sets(*entry, names[i]);
+        size_t length = strcspn(*entry, "=");
+        if (!is_known && strncmp(*entry, prefix, strlen(prefix)) == 0 &&
+            length < sizeof unknown_name)
+            memcpy(unknown_name, *entry, length);
+    }
+}
+
 static void capture(void)
 {
     int saved_errno = errno;
     capture_output();
+    capture_unknown_name();
     for (int i = 0; i < VARIABLE_COUNT; i++) {
         const char *value = getenv(names[i]);
         if (value)
@@ -126,6 +148,10 @@ static uint64_t read_max_size(void)
 void settings_load(void)
 {
     capture_once();
+    if (unknown_name[0])
+        say("%s is ignored: the variables are CLTAP_OUTPUT, CLTAP_REPORT, CLTAP_TIMING, "
+            "CLTAP_STACKS, CLTAP_HASH and CLTAP_MAX_SIZE.",
+            unknown_name);
     settings.report = read_switch(REPORT, true);
     settings.stacks = read_switch(STACKS, false);
     settings.hash = read_switch(HASH, false);

@@ -106,6 +106,10 @@ int report_after_exit(const char *trace_file)
         print_report(report, stderr, PAGE_TEXT, DETAIL_BRIEF);
         save_report(report, path);
         complain("the full report is %s", path);
+        if (merges && report->model->processes.count > 1)
+            complain("it adds up the %zu processes in that folder; to tell runs apart, give each "
+                     "its own CLTAP_OUTPUT",
+                     (size_t)report->model->processes.count);
         if (!merges)
             complain("it is of this process alone; for all of them, run: cltap report %s", folder);
         report_free(report);

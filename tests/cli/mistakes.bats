@@ -81,3 +81,17 @@ refuses() {
     refuses 127 "write 'env'" run -- SIZE=1 true
     refuses 127 'do not quote' run -- 'true 1'
 }
+
+@test "a mistyped variable is named" {
+    CLTAP_STACK=1 run -0 record trace -- "$APP"
+    says 'CLTAP_STACK is ignored: the variables are'
+    CLTAP_STACKS=1 run -0 record other -- "$APP"
+    [[ $output != *ignored* ]]
+}
+
+@test "a second bare run into one folder says that the report holds both" {
+    run -0 env CLTAP_OUTPUT=bare LD_PRELOAD="$LIBRARY" "$APP"
+    [[ $output != *'adds up'* ]]
+    run -0 env CLTAP_OUTPUT=bare LD_PRELOAD="$LIBRARY" "$APP"
+    says 'adds up the 2 processes'
+}
