@@ -138,6 +138,8 @@ static void note_sites(struct report *report, const struct report_options *optio
             break;
         }
     }
+    if (options->rules.silences.count && !report->findings.silenced)
+        ADD_SENTENCE(report, notes, "--silence matched no finding.");
     EACH (stated, options->summary.bytes_per_item) {
         bool ran = false;
         EACH (kernel, model->kernels)

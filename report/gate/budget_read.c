@@ -105,6 +105,11 @@ static bool read_section(struct reader *reader, char *line)
                       needs_name ? " NAME" : "");
     if (section->kind != SECTION_FUNCTION)
         return true;
+    if (strncasecmp(section->name, "cl", 2) != 0)
+        return refuse(reader,
+                      "'%s' is no OpenCL function, such as clEnqueueWriteBuffer; a "
+                      "baseline judges the program's own functions",
+                      section->name);
     search = search_functions(section->name);
     section->function = search.number;
     section->name = search.nearest;
@@ -214,6 +219,10 @@ bool budget_load(struct budget *budget, struct pool *pool, const char *path)
         .budget = budget, .pool = pool, .rest = read_input(pool, "budget", path, MAX_FILE_BYTES)};
     if (!reader.rest)
         return false;
+    if (*reader.rest == '{') {
+        complain("%s is JSON, but a budget is an INI file; a baseline goes with --baseline", path);
+        return false;
+    }
     int faulty_line = ini_parse_stream(give_line, &reader, take_pair, &reader);
     if (faulty_line) {
         reader.line = faulty_line;

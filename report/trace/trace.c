@@ -66,6 +66,39 @@ static int is_trace_name(const struct dirent *entry)
            strncmp(entry->d_name, "._", 2) != 0;
 }
 
+static bool holds_trace(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    const struct dirent *entry = readdir(folder);
+    while (entry && !is_trace_name(entry))
+        entry = readdir(folder);
+    bool holds = entry != NULL;
+    closedir(folder);
+    return holds;
+}
+
+/* People name the folder above a run's, such as the one that they ran cltap in. */
+static const char *explain_empty_folder(struct trace *trace)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(trace->path, &entries, NULL, alphasort);
+    const char *run = NULL;
+    for (int i = 0; i < count; i++) {
+        const char *path = pool_printf(trace->pool, "%s/%s", trace->path, entries[i]->d_name);
+        if (!run && entries[i]->d_name[0] != '.' && holds_trace(path))
+            run = path;
+        free(entries[i]);
+    }
+    free(entries);
+    if (run)
+        return pool_printf(trace->pool, "it is not a run's folder; name one inside it, such as %s",
+                           printable_text(trace->pool, run));
+    return "it holds no " CLTAP_FILE_SUFFIX " file, so no OpenCL calls were seen; if the "
+           "program does use OpenCL, 'cltap doctor PROGRAM' says what hid them";
+}
+
 static const char *open_folder(struct trace *trace)
 {
     struct dirent **entries;
@@ -83,8 +116,7 @@ static const char *open_folder(struct trace *trace)
                            "it holds %d processes, over the limit of %d; split it into folders",
                            count, MAX_PROCESSES);
     if (count == 0)
-        return "it holds no " CLTAP_FILE_SUFFIX " file, so no OpenCL calls were seen; if the "
-               "program does use OpenCL, 'cltap doctor PROGRAM' says what hid them";
+        return explain_empty_folder(trace);
     if (trace->files.count == 0)
         return trace->losses.items[0];
     add_folder_calibration(trace);

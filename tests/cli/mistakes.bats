@@ -95,3 +95,15 @@ refuses() {
     run -0 env CLTAP_OUTPUT=bare LD_PRELOAD="$LIBRARY" "$APP"
     says 'adds up the 2 processes'
 }
+
+@test "the wrong folder, file or name is told from the right one" {
+    record 'runs/first try' -- "$APP"
+    refuses 2 'such as runs/first try' report runs
+    cltap baseline runs/* -o baseline.json
+    refuses 2 'a baseline goes with --baseline' check runs/* --budget baseline.json
+    printf '[function upload]\ncalls = 1\n' >budget.ini
+    refuses 2 "'upload' is no OpenCL function" check runs/* --budget budget.ini
+    refuses 0 '--silence matched no finding' report runs/* --silence '*:uplaod'
+    run -0 cltap report runs/* --silence '*'
+    [[ $output != *'matched no'* ]]
+}
