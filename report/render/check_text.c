@@ -21,10 +21,10 @@ static void write_culprit_table(struct page *page, const struct outcome *outcome
         {outcome->gate <= GATE_TIME   ? "Change"
          : outcome->gate == GATE_RULE ? "Lost"
                                       : "Amount",
-         COLUMN_RIGHT, false},
-        {"Call", COLUMN_LEFT, false},
-        {"Where", COLUMN_LEFT, false},
-        {"", COLUMN_LEFT, false},
+         .align = COLUMN_RIGHT},
+        {"Call", .align = COLUMN_LEFT},
+        {"Where", .align = COLUMN_LEFT},
+        {"", .align = COLUMN_LEFT},
         {0},
     };
     struct table table = {.page = page, .columns = columns};

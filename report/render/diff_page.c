@@ -96,8 +96,8 @@ static void add_row(struct table *table, const struct row *row)
 /* clang-format off */
 #define MEASURE_COLUMNS(each_is_optional) \
     {.title = "Change"}, {.title = "Count 1"}, {.title = "Count 2"}, \
-    {"Each 1", .optional = (each_is_optional)}, {"Each 2", .optional = (each_is_optional)}, \
-    {"Time 1", .optional = true}, {"Time 2", .optional = true}, {0}
+    {"Each 1", .needs_next = true}, {"Each 2", .optional = (each_is_optional)}, \
+    {"Time 1", .needs_next = true}, {"Time 2", .optional = true}, {0}
 /* clang-format on */
 
 static void show_rows(const struct diff_view *view, const char *heading, enum row_type type)

@@ -44,6 +44,7 @@ struct column {
     const char *title;
     enum { COLUMN_RIGHT, COLUMN_LEFT } align; /* left ones are shortened to fit */
     bool optional;                            /* left out, last first, where room is short */
+    bool needs_next;                          /* left out when the next one is */
 };
 
 struct table {

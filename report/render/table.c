@@ -47,7 +47,8 @@ static void fit_to_page(const struct table *table, struct layout *layout)
         *width = MAX(*width, text_width(table->cells.items[i], strlen(table->cells.items[i])));
     }
     for (size_t i = layout->count; i-- > 0;)
-        if (table->columns[i].optional && total_width(table, layout, COMFORTABLE_WIDTH) > room)
+        if ((table->columns[i].optional && total_width(table, layout, COMFORTABLE_WIDTH) > room) ||
+            (table->columns[i].needs_next && !layout->widths[i + 1]))
             layout->widths[i] = 0;
     if (total_width(table, layout, 2 * LEAST_WIDTH) > room)
         layout->gutter = 1;

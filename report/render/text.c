@@ -15,8 +15,11 @@ enum {
 
 static void show_time_split(const struct view *view)
 {
-    static const struct column columns[] = {
-        {"", .align = COLUMN_LEFT}, {.title = ""}, {.title = ""}, {"", COLUMN_LEFT, true}, {0}};
+    static const struct column columns[] = {{"", .align = COLUMN_LEFT},
+                                            {.title = ""},
+                                            {.title = ""},
+                                            {"", .align = COLUMN_LEFT, .optional = true},
+                                            {0}};
     const struct summary *summary = &view->report->summary;
     const struct time_split *time = &summary->time;
     struct page *page = view->page;

@@ -150,7 +150,7 @@ static void show_processes(const struct view *view)
 {
     static const struct column columns[] = {{.title = "Process"},
                                             {.title = "Rank"},
-                                            {"Host", COLUMN_LEFT, true},
+                                            {"Host", .align = COLUMN_LEFT, .optional = true},
                                             {.title = "Commands"},
                                             {.title = "Time"},
                                             {.title = "Device"},

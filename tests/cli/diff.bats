@@ -157,3 +157,13 @@ wall_ns() {
     run -2 cltap diff trace sent -o sent
     sha256sum --check sums
 }
+
+@test "a narrow table drops the columns of both runs together" {
+    play_cards
+    for width in {60..100..4}; do
+        COLUMNS=$width cltap diff old new
+    done | grep 'Count 1' >titles
+    grep -q 'Time 2$' titles
+    grep -qv 'Time 2$' titles
+    run -1 grep '1$' titles
+}
