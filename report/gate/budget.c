@@ -64,7 +64,7 @@ static void judge_calls(const struct judge *judge)
                                 job->functions[section->function]);
     /* A site's part in the length of a run is the time spent in it. */
     enum figure figure =
-        judge->limit->figure >= FIGURE_WALL_NS ? FIGURE_HOST_NS : judge->limit->figure;
+        judge->limit->figure == FIGURE_WALL_NS ? FIGURE_HOST_NS : judge->limit->figure;
     EACH (site, job->sites)
         if (failure && (is_total || site->function == section->function))
             blame(judge->verdict, failure, site, UNMEASURED, job_figure(job, site->runs, figure));

@@ -197,6 +197,23 @@ static void add_setup(struct gathering *gathering)
     };
 }
 
+/* A site's part in the span is the time in it from the first command to the last. */
+static void share_span(struct gathering *gathering)
+{
+    const struct model *model = gathering->report->model;
+    int64_t from = INT64_MAX, span_ns = gathering->report->summary.span_ns;
+    EACH (call, model->calls)
+        if (is_command(call))
+            from = MIN(from, call->start);
+    EACH (call, model->calls) {
+        if (call->end <= from)
+            continue;
+        struct job_site *site = &gathering->job->sites.items[gathering->site_numbers[call->site]];
+        site->runs[gathering->run].of[FIGURE_SPAN_NS] +=
+            MAX(MIN(call->end - from, span_ns) - MAX(call->start - from, 0), 0);
+    }
+}
+
 static void add_figures(struct gathering *gathering)
 {
     struct job *job = gathering->job;
@@ -212,6 +229,7 @@ static void add_figures(struct gathering *gathering)
     for (size_t i = 0; i < model->sites.count; i++)
         gathering->site_numbers[i] = add_site(gathering, &model->sites.items[i]);
     add_commands(gathering);
+    share_span(gathering);
     EACH (finding, report->findings.list)
         *APPEND(job->findings) = (struct job_finding){gathering->run,
                                                       gathering->site_numbers[finding->site],

@@ -162,3 +162,12 @@ limits_of() {
     run -1 cltap check a slow --budget b.ini --format json -o check.json
     expect_json check.json '.checks[2].failed'
 }
+
+@test "a build before the first command is blamed for the run's length, but not for its span" {
+    SIM_BUILD_NS=1e9 record_exactly slow-build -- "$GOOD/app"
+    TRACE=slow-build run -1 judge '[total]' 'wall_ns = 1 us'
+    says 'from clBuildProgram'
+    TRACE=slow-build run -1 judge '[total]' 'span_ns = 1 us'
+    says 'from clEnqueue'
+    [[ $output != *clBuildProgram* ]]
+}
