@@ -43,6 +43,14 @@ static const char *compose_title(const struct model *model)
                     : title;
 }
 
+static const char *remark_on_start_up(const struct findings *findings, const struct finding *top)
+{
+    bool is_of_the_span = top->saving_ns <= findings->unprofiled_span_ns;
+    return is_of_the_span && findings->unprofiled_span_ns < 0.85 * findings->unprofiled_run_ns
+               ? ", start-up aside"
+               : "";
+}
+
 /* A saving's share leaves out what precedes the first command, which may be nearly everything. */
 static const char *remark_on_compilation(const struct report *report, const struct finding *top)
 {
@@ -74,12 +82,12 @@ static const char *compose_verdict(const struct report *report)
             failures, show_count(model->total.calls).text, plural(model->total.calls));
     const struct time_split *time = &report->summary.time;
     if (top && top->saving_ns > 0 && top->severity > SEVERITY_INFO)
-        return pool_printf(model->pool, "%sFix %s in %s%s, and the run ends %s%s sooner.%s",
-                           failures, top->rule,
-                           location_text(model->pool, &model->sites.items[top->site].location),
-                           top->other_sites.count ? " and the lines that go with it" : "",
-                           top->is_upper_bound ? "up to " : "", saving_text(report, top->saving_ns),
-                           remark_on_compilation(report, top));
+        return pool_printf(
+            model->pool, "%sFix %s in %s%s, and the run ends %s%s sooner%s.%s", failures, top->rule,
+            location_text(model->pool, &model->sites.items[top->site].location),
+            top->other_sites.count ? " and the lines that go with it" : "",
+            top->is_upper_bound ? "up to " : "", saving_text(report, top->saving_ns),
+            remark_on_start_up(&report->findings, top), remark_on_compilation(report, top));
     enum time_part largest = 0;
     for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
         largest = time->parts[part] > time->parts[largest] ? part : largest;

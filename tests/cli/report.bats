@@ -21,7 +21,7 @@ on_terminal() {
 
 @test "the verdict does not hide a run that is mostly compilation" {
     SIM_BUILD_NS=9000000000 record_demo
-    expect_report slow '.verdict | test("^Fix small-transfers.* But compilation takes 9.00 s, or 98%")'
+    expect_report slow '.verdict | test("^Fix small-transfers.* sooner, start-up aside. But compilation takes 9.00 s, or 98%")'
 }
 
 @test "a kernel's rate is not estimated where no device could reach it" {
