@@ -183,8 +183,10 @@ static void bound_commands(struct estimator *estimator)
     for (size_t i = model->calls.count; i-- > 0;) {
         struct call *call = &model->calls.items[i];
         struct deadline deadline = {call->end, host_ns(call) >= estimator->half_trip_ns / 2};
-        if (call->role == CLTAP_ROLE_FINISH)
+        if (call->role == CLTAP_ROLE_FINISH) {
             split_batch(estimator, &estimator->batches[call->queue], deadline);
+            estimator->batches[call->queue].finish_start = call->start;
+        }
         if (is_command(call)) {
             bound_command(estimator, call);
             deadline = (struct deadline){call->device_end, false};

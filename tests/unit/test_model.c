@@ -1,0 +1,81 @@
+/* Runs that are legitimate but hard to bring about with a driver. */
+#include "report/analysis/report.h"
+#include "tests/unit/support/sample_run.h"
+#include "tests/unit/support/scratch.h"
+#include "tests/unit/support/trace_builder.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { US = 1000, MS = 1000 * US, MIB = 1 << 20, ENQUEUE_NS = 3 * US };
+
+static struct trace_builder builder;
+static uint32_t module, device, queue, buffer;
+
+static void begin_process(uint32_t pid)
+{
+    builder = builder_begin(".", pid);
+    module = build_module(&builder, "/absent", "", 0);
+    build_site(&builder, module, 0x1000);
+    device = build_device(&builder, "GPU");
+    queue = build_queue(&builder, device, 0);
+    buffer = build_buffer(&builder, device, 0, MIB);
+}
+
+/* It starts on the device as its call returns. */
+static void add_marker(uint64_t call_ns, uint64_t running_ns)
+{
+    uint64_t queued = builder.now_ns, start = queued + call_ns;
+    struct built_command marker = {{CLTAP_clEnqueueMarkerWithWaitList, call_ns, 0, false},
+                                   queue,
+                                   .flags = CLTAP_COMMAND_WATCHED};
+    build_stamps(&builder, build_command(&builder, marker), queued, start, start,
+                 start + running_ns);
+}
+
+static void add_object_call(enum cltap_function function, uint64_t host_ns, uint32_t object)
+{
+    build_object_call(&builder, (struct built_call){function, .host_ns = host_ns}, object);
+}
+
+static struct report *analyse(const char *path, struct narrowing narrowing)
+{
+    struct report_options options = DEFAULT_REPORT_OPTIONS;
+    options.model.narrowing = narrowing;
+    struct report *report = report_build(path, &options);
+    assert_non_null(report);
+    return report;
+}
+
+static uint64_t timed_with_finish_after(uint64_t delay_ns)
+{
+    begin_process(1);
+    uint64_t start = builder.now_ns;
+    add_marker(100 * US, 10 * MS);
+    build_thread(&builder, 2);
+    builder.now_ns = start + delay_ns;
+    add_object_call(CLTAP_clFinish, 10 * US, queue);
+    builder_end(&builder);
+    struct report *report = analyse(".", (struct narrowing){0});
+    uint64_t timed = report->model->total.timed_commands;
+    report_free(report);
+    return timed;
+}
+
+static void a_finish_need_not_cover_an_enqueue_that_it_overlaps(void **state)
+{
+    (void)state;
+    assert_int_equal(timed_with_finish_after(50 * US), 1);
+    assert_int_equal(timed_with_finish_after(150 * US), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_finish_need_not_cover_an_enqueue_that_it_overlaps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
