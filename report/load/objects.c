@@ -20,7 +20,9 @@ struct object_pass {
 void *grow_id_table(struct process_loader *loader, void **items, size_t *count, size_t size,
                     uint32_t id)
 {
-    if (id > loader->file->size / 8) {
+    /* A thread takes 64 event ids at a time, and in a pack may fill only 64 bytes. */
+    enum { TABLE_BYTES_PER_FILE_BYTE = 4 };
+    if (id * size > TABLE_BYTES_PER_FILE_BYTE * loader->file->size) {
         loader->file->damaged = true;
         return NULL;
     }

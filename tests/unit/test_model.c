@@ -72,10 +72,31 @@ static void a_finish_need_not_cover_an_enqueue_that_it_overlaps(void **state)
     assert_int_equal(timed_with_finish_after(150 * US), 0);
 }
 
+static void a_pack_keeps_many_threads_of_one_command_each(void **state)
+{
+    (void)state;
+    enum { THREADS = 500, IDS_AT_A_TIME = 64 };
+    begin_process(1);
+    for (uint32_t thread = 0; thread < THREADS; thread++) {
+        build_thread(&builder, thread + 1);
+        builder.last_event = thread * IDS_AT_A_TIME;
+        add_marker(ENQUEUE_NS, 1);
+    }
+    builder_end(&builder);
+    struct trace *trace = trace_open(".");
+    assert_true(pack_trace(trace, "sent", NULL));
+    trace_close(trace);
+    struct report *report = analyse("sent", (struct narrowing){0});
+    assert_true(report->complete);
+    assert_int_equal(report->model->total.timed_commands, THREADS);
+    report_free(report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_finish_need_not_cover_an_enqueue_that_it_overlaps),
+        SCRATCH_TEST(a_pack_keeps_many_threads_of_one_command_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
