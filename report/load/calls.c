@@ -220,12 +220,15 @@ static bool read_accepted_call(struct reading *reading, int kind)
     return has_role || host_ns(&reading->call) >= NOTABLE_CALL_NS;
 }
 
-static uint32_t queue_of(const struct process_loader *loader, const struct cltap_call *record)
+static uint32_t queue_of(const struct process_loader *loader, const struct cltap_call *record,
+                         enum cltap_role role)
 {
+    /* Events are numbered apart from objects, so one may have a queue's id. */
+    bool names_event = role == CLTAP_ROLE_CREATE_USER_EVENT || role == CLTAP_ROLE_SET_USER_EVENT;
     uint32_t id = 0;
     if (record->record.kind >= CLTAP_RECORD_COMMAND)
         id = ((const struct cltap_command *)record)->queue;
-    else if (record->record.kind == CLTAP_RECORD_OBJECT_CALL)
+    else if (record->record.kind == CLTAP_RECORD_OBJECT_CALL && !names_event)
         id = ((const struct cltap_object_call *)record)->object;
     return object_index(loader, id, CLTAP_RECORD_QUEUE);
 }
@@ -277,8 +280,8 @@ static void read_call(struct merge *merge, const struct cltap_call *record, uint
     call->start = merge->latest_start = run_time(loader, record->start_ns, merge->latest_start);
     call->end = end_ns ? run_time(loader, end_ns, call->start) : call->start;
     call->thread = thread;
-    call->queue = queue_of(loader, record);
     call->role = function_role(function);
+    call->queue = queue_of(loader, record, call->role);
     if (kind == CLTAP_RECORD_ARGUMENT && end_ns && record->result == CL_SUCCESS)
         note_argument(loader, reading.record);
     if (!is_in_range(loader->run->narrowing, call))

@@ -92,11 +92,26 @@ static void a_pack_keeps_many_threads_of_one_command_each(void **state)
     report_free(report);
 }
 
+static void a_user_event_is_on_no_queue_whatever_its_id(void **state)
+{
+    (void)state;
+    begin_process(1);
+    add_object_call(CLTAP_clCreateUserEvent, US, queue);
+    add_object_call(CLTAP_clSetUserEventStatus, US, queue);
+    builder_end(&builder);
+    struct report *report = analyse(".", (struct narrowing){0});
+    assert_int_equal(report->model->calls.count, 2);
+    EACH (call, report->model->calls)
+        assert_int_equal(call->queue, 0);
+    report_free(report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_finish_need_not_cover_an_enqueue_that_it_overlaps),
         SCRATCH_TEST(a_pack_keeps_many_threads_of_one_command_each),
+        SCRATCH_TEST(a_user_event_is_on_no_queue_whatever_its_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
