@@ -81,6 +81,8 @@ void summary_build(struct summary *summary, struct model *model,
 {
     int64_t first = INT64_MAX, last = 0;
     EACH (process, model->processes) {
+        if (process->tally.calls == 0)
+            continue;
         first = MIN(first, process->start);
         last = MAX(last, process->end);
     }

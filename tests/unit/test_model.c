@@ -106,12 +106,28 @@ static void a_user_event_is_on_no_queue_whatever_its_id(void **state)
     report_free(report);
 }
 
+static void a_process_outside_the_range_adds_no_time(void **state)
+{
+    (void)state;
+    begin_process(1);
+    add_marker(ENQUEUE_NS, US);
+    builder_end(&builder);
+    begin_process(2);
+    builder.now_ns += 100 * MS;
+    add_marker(ENQUEUE_NS, US);
+    builder_end(&builder);
+    struct report *report = analyse(".", (struct narrowing){.from_ns = 50 * MS});
+    assert_in_range(report->summary.wall_ns, ENQUEUE_NS + US, ENQUEUE_NS + 2 * US);
+    report_free(report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_finish_need_not_cover_an_enqueue_that_it_overlaps),
         SCRATCH_TEST(a_pack_keeps_many_threads_of_one_command_each),
         SCRATCH_TEST(a_user_event_is_on_no_queue_whatever_its_id),
+        SCRATCH_TEST(a_process_outside_the_range_adds_no_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
