@@ -125,6 +125,8 @@ static void list_buffers(const struct report *report, struct sheet_output *outpu
     const struct model *model = report->model;
     for (size_t id = 1; id < model->memories.count; id++) {
         const struct memory *memory = &model->memories.items[id];
+        if (memory->process == NO_PROCESS)
+            continue;
         ADD_ROW(number(id), number(model->processes.items[memory->process].pid),
                 number(memory->bytes), number(memory->flags),
                 number_if(memory->root != id, memory->root), call_id(memory->created_by),
@@ -137,6 +139,8 @@ static void list_queues(const struct report *report, struct sheet_output *output
     const struct model *model = report->model;
     for (size_t id = 1; id < model->queues.count; id++) {
         const struct queue *queue = &model->queues.items[id];
+        if (queue->process == NO_PROCESS)
+            continue;
         ADD_ROW(number(id), number(model->processes.items[queue->process].pid),
                 nonzero(queue->device), number(queue->out_of_order));
     }

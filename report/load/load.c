@@ -74,18 +74,19 @@ static void load_process(struct loader *run, struct trace_file *file)
         .end = start,
         .first_call = model->calls.count,
     };
+    bool is_kept = is_wanted(run->narrowing, header->pid);
     struct process_loader loader = {
         .run = run,
         .model = model,
         .file = file,
         .process = process,
-        .process_index = model->processes.count - 1,
+        .process_index = is_kept ? model->processes.count - 1 : NO_PROCESS,
         .clock_shift = start - header->start_ns,
         .pool = pool_create(),
     };
     /* Queues keep their numbers when a process is left out, so its objects are still read. */
     load_objects(&loader);
-    if (is_wanted(run->narrowing, header->pid)) {
+    if (is_kept) {
         load_calls(&loader);
         mark_repeated_builds(&loader);
         process->end_call = model->calls.count;

@@ -67,6 +67,8 @@ struct call {
 };
 
 #define NO_CALL UINT32_MAX
+/* Owns the threads, queues and memories of a process that was left out. No call refers to them. */
+#define NO_PROCESS UINT32_MAX
 
 /* A year, and 256 TiB: a trace that claims more is damaged. */
 #define MAX_TIME_NS (INT64_C(1) << 55)

@@ -99,10 +99,17 @@ expect_rows() {
 }
 
 @test "an export can be narrowed" {
-    pid=$(jq '.processes[1].pid' "$REPORT")
-    cltap export "$TRACE" --format sqlite -o run.db --process "$pid"
-    expect_rows run.db 'SELECT pid, count(*) FROM commands GROUP BY pid' \
-        "$pid|$(jq '.processes[1].totals.commands' "$REPORT")"
+    for index in 0 1; do
+        pid=$(jq ".processes[$index].pid" "$REPORT")
+        cltap export "$TRACE" --format sqlite -o run.db --process "$pid"
+        expect_rows run.db 'SELECT pid, count(*) FROM commands GROUP BY pid' \
+            "$pid|$(jq ".processes[$index].totals.commands" "$REPORT")"
+        cltap export "$TRACE" --format sqlite -o whole.db
+        for table in queues buffers; do
+            expect_rows run.db "SELECT id, pid FROM $table" \
+                "$(sqlite3 whole.db "SELECT id, pid FROM $table WHERE pid = $pid")"
+        done
+    done
 }
 
 @test "a database replaces an older file whole, under any name" {
