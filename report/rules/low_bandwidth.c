@@ -115,6 +115,13 @@ static void propose_group(struct search *search, const struct group *group)
     finding->assumes = cost_assumption(search, "The device's rate", group->source);
 }
 
+/* A copy's rate turns on the device's cache, so copies are held to their cost line instead. */
+static bool sets_the_standard(const struct call *call)
+{
+    return call->role != CLTAP_ROLE_COPY && layout_of(call) != RECTANGULAR &&
+           call->host_address % MALLOC_ALIGNMENT == 0;
+}
+
 static void measure_groups(const struct model *model, struct group *groups, best_rates *best)
 {
     EACH (landmark, model->landmarks) {
@@ -136,7 +143,7 @@ static void measure_groups(const struct model *model, struct group *groups, best
         group->quickest_bytes_per_ns = 1e6 / MAX(spread.p10, 1);
         double *rate = &best[model->queues.items[example->queue].device][call_route(example)]
                             [size_class(group->matches.bytes / group->matches.count)];
-        if (layout_of(example) != RECTANGULAR && example->host_address % MALLOC_ALIGNMENT == 0)
+        if (sets_the_standard(example))
             *rate = MAX(*rate, group->bytes_per_ns);
     }
 }

@@ -10,7 +10,10 @@
 
 #include <cmocka.h>
 
-enum { US = 1000, MS = 1000 * US, MIB = 1 << 20, ENQUEUE_NS = 3 * US };
+#define US INT64_C(1000)
+#define MS (1000 * US)
+
+enum { MIB = 1 << 20, ENQUEUE_NS = 3 * US };
 
 static struct trace_builder builder;
 static uint32_t module, device, queue, buffer;
@@ -121,6 +124,55 @@ static void a_process_outside_the_range_adds_no_time(void **state)
     report_free(report);
 }
 
+static void add_copies(uint32_t source, int count, uint64_t running_ns)
+{
+    build_site(&builder, module, running_ns);
+    while (count--) {
+        uint64_t start = builder.now_ns;
+        struct cltap_transfer copy = {
+            .command = {.call = {.record = {.kind = CLTAP_RECORD_TRANSFER,
+                                            .detail = CLTAP_DIRECTION_ON_DEVICE},
+                                 .site = builder.site,
+                                 .start_ns = start,
+                                 .end_ns = start + ENQUEUE_NS,
+                                 .function = CLTAP_clEnqueueCopyBuffer},
+                        .event = ++builder.last_event,
+                        .queue = queue,
+                        .object = buffer},
+            .source = source,
+            .bytes = MIB,
+        };
+        build_record(&builder, &copy, sizeof copy);
+        builder.now_ns += ENQUEUE_NS;
+        build_stamps(&builder, builder.last_event, start, start, builder.now_ns,
+                     builder.now_ns + running_ns);
+        add_object_call(CLTAP_clFinish, running_ns + US, queue);
+    }
+}
+
+static size_t findings_with_source(int number)
+{
+    begin_process(1);
+    uint32_t source = 0;
+    while (number--)
+        source = build_buffer(&builder, device, 0, MIB);
+    add_copies(source, 5, 10 * US);
+    add_copies(source, 50, 200 * US);
+    builder_end(&builder);
+    struct report *report = analyse(".", (struct narrowing){0});
+    size_t count = report->findings.list.count;
+    report_free(report);
+    return count;
+}
+
+static void findings_do_not_depend_on_which_buffer_a_copy_reads(void **state)
+{
+    (void)state;
+    size_t expected = findings_with_source(1);
+    for (int number = 2; number <= 20; number++)
+        assert_int_equal(findings_with_source(number), expected);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +180,7 @@ int main(void)
         SCRATCH_TEST(a_pack_keeps_many_threads_of_one_command_each),
         SCRATCH_TEST(a_user_event_is_on_no_queue_whatever_its_id),
         SCRATCH_TEST(a_process_outside_the_range_adds_no_time),
+        SCRATCH_TEST(findings_do_not_depend_on_which_buffer_a_copy_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
