@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "interpose/state/modules.h"
 
@@ -34,6 +35,19 @@ static void examine(struct caller *caller, const struct loaded_object *object)
             (strstr(object->path, "libOpenCL") && library_defines(object, "clGetPlatformIDs"));
 }
 
+/* The kernel escapes a line feed but not a backslash, so the name may also be meant as it is. */
+static void restore_line_feeds(char *path)
+{
+    static const char escaped[] = "\\012";
+    if (!strstr(path, escaped) || access(path, F_OK) == 0)
+        return;
+    for (char *at = path; (at = strstr(at, escaped));) {
+        const char *rest = at + strlen(escaped);
+        *at++ = '\n';
+        memmove(at, rest, strlen(rest) + 1);
+    }
+}
+
 /* The kernel's name for the file holds where a relative one, after a chdir, would not. */
 static bool find_mapped_file(const void *address, char *path)
 {
@@ -48,6 +62,7 @@ static bool find_mapped_file(const void *address, char *path)
         if (found) {
             name[strcspn(name, "\n")] = '\0';
             memmove(path, name, strlen(name) + 1);
+            restore_line_feeds(path);
         }
     }
     fclose(maps);

@@ -6,8 +6,7 @@ load common
 # As long as the names in secrets.c, which it replaces in the program and in its trace.
 ODD=$'<b>|*x*[a](b)`"\'\\&lt;\e[2J\r\n\t\xff\xc2\x9b\xe2\x80\xae\xc3\xa9%s#$'
 SHOWN=$'<b>|*x*[a](b)`"\'\\&lt;\\x1b[2J\\x0d\\x0a\\x09\\xff\\xc2\\x9b\\xe2\\x80\\xae\xc3\xa9%s#$'
-# /proc/self/maps, where a module's path comes from, cannot show a line feed.
-ODD_FILE=program${ODD/$'\n'/}
+ODD_FILE=program$ODD
 
 plant() {
     ODD=$ODD perl -0777 -pi -e 'length $ENV{ODD} == 40 or die; s/SECRET_[kf]\w{32}/$ENV{ODD}/g' "$1"
@@ -49,7 +48,7 @@ expect_html_text() {
         expect_plain_text report.json
         jq -e --arg odd "$SHOWN" '.kernels[0].name == $odd and
             (.devices[0] | .name == "device" + $odd and .driver_version == "driver" + $odd) and
-            (.findings[0].site | .function == "|*x*" and .module == "program" + ($odd | sub(".x0a"; "")))' report.json
+            (.findings[0].site | .function == "|*x*" and .module == "program" + $odd)' report.json
     done
 }
 
