@@ -9,10 +9,10 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "cltap/switch.h"
 #include "interpose/base/system.h"
 
 #define DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
-#define SPACES " \t\r\n"
 
 enum variable { REPORT, TIMING, STACKS, HASH, MAX_SIZE, VARIABLE_COUNT };
 
@@ -25,9 +25,9 @@ struct settings settings;
 
 static void copy_trimmed(char *copy, size_t size, const char *text)
 {
-    text += strspn(text, SPACES);
+    text += strspn(text, CLTAP_SPACES);
     size_t length = strnlen(text, size - 1);
-    while (length && strchr(SPACES, text[length - 1]))
+    while (length && strchr(CLTAP_SPACES, text[length - 1]))
         length--;
     memcpy(copy, text, length);
 }
@@ -96,10 +96,9 @@ static bool is_word(const char *text, const char *word)
 
 static bool read_switch(enum variable variable, bool usual)
 {
-    static const char *const words[] = {"0", "1", "no", "yes", "off", "on", "false", "true"};
-    for (size_t i = 0; i < LENGTH(words); i++)
-        if (is_word(values[variable], words[i]))
-            return i % 2;
+    int value = cltap_switch_value(values[variable]);
+    if (value >= 0)
+        return value;
     if (values[variable][0])
         say("%s=%s is not understood: set it to 0 or 1. Using %d.", names[variable],
             values[variable], usual);
@@ -126,7 +125,7 @@ static uint64_t parse_size(const char *text)
         while (isdigit((unsigned char)*++text))
             size += (*text - '0') * (weight /= 10);
     }
-    text += strspn(text, SPACES);
+    text += strspn(text, CLTAP_SPACES);
     const char *unit = *text ? strchr(units, toupper((unsigned char)*text)) : NULL;
     if (unit) {
         size *= (double)(UINT64_C(1024) << (10 * (unit - units)));

@@ -1,3 +1,4 @@
+#include "cltap/switch.h"
 #include "report/base/errors.h"
 #include "report/base/installation.h"
 #include "report/cmd/analysis_options.h"
@@ -119,7 +120,7 @@ static int run(int argc, char **argv)
     const char *library = library_path(), *report_setting = getenv("CLTAP_REPORT");
     if (!library)
         exit(STATUS_RUN_FAILED);
-    bool wants_report = !report_setting || strcmp(report_setting, "0") != 0;
+    bool wants_report = !report_setting || cltap_switch_value(report_setting) != 0;
     struct pool *pool = pool_create();
     if (!settings.folder || !*settings.folder)
         settings.folder = default_folder(pool, command[0]);

@@ -19,6 +19,13 @@ setup() {
     [[ ! -s err.txt && -s a/new/folder/report.txt ]]
 }
 
+@test "CLTAP_REPORT turns the report off in the words that the library takes" {
+    for value in 0 Off $' no\r'; do
+        CLTAP_REPORT=$value cltap run --force -o trace -- "$APP" 2>err.txt
+        [[ ! -s err.txt && ! -e trace/report.txt ]]
+    done
+}
+
 @test "it ends as the program did" {
     run -7 record trace -- sh -c '"$0"; exit 7' "$APP"
     run -143 record killed -- sh -c 'kill -TERM $$'
