@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Both are 0 if unknown. */
@@ -17,42 +18,45 @@ struct cltap_pcie_link {
 
 typedef cl_int cltap_device_query(cl_device_id, cl_device_info, size_t, void *, size_t *);
 
-static inline bool cltap_pci_address(cltap_device_query *query, cl_device_id device,
-                                     cl_uint address[4])
+struct cltap_pci_address {
+    cl_uint domain, bus, device, function;
+};
+
+/* Only what the device claims to know is asked: a refusal may reach a program's error callback. */
+static inline bool cltap_find_pci_address(cltap_device_query *query, cl_device_id device,
+                                          const char *extensions, struct cltap_pci_address *address)
 {
-    enum { BUS_INFO_KHR = 0x410F, TOPOLOGY_AMD = 0x4037, TOPOLOGY_IS_PCIE = 1 };
-    enum { BUS_NV = 0x4008, SLOT_NV = 0x4009, DOMAIN_NV = 0x400A };
-    enum { DOMAIN, BUS, DEVICE, FUNCTION };
+    /* From extensions that older headers lack. */
+    enum { BUS_INFO_KHR = 0x410f, TOPOLOGY_AMD = 0x4037 };
+    enum { BUS_NV = 0x4008, SLOT_NV = 0x4009, DOMAIN_NV = 0x400a };
+    if (strstr(extensions, "cl_khr_pci_bus_info"))
+        return query(device, BUS_INFO_KHR, sizeof *address, address, NULL) == CL_SUCCESS;
+    if (strstr(extensions, "cl_nv_device_attribute_query")) {
+        cl_uint domain = 0, bus = 0, slot = 0;
+        query(device, DOMAIN_NV, sizeof domain, &domain, NULL); /* which old drivers lack */
+        bool is_known = query(device, BUS_NV, sizeof bus, &bus, NULL) == CL_SUCCESS &&
+                        query(device, SLOT_NV, sizeof slot, &slot, NULL) == CL_SUCCESS;
+        *address = (struct cltap_pci_address){domain, bus, slot >> 3, slot & 7};
+        return is_known;
+    }
+    enum { TOPOLOGY_IS_PCIE = 1 };
     struct {
         cl_uint type;
-        unsigned char unused[17], bus, device, function;
+        cl_uchar unused[17], bus, device, function;
     } topology;
-    cl_uint slot;
-    if (query(device, BUS_INFO_KHR, 4 * sizeof *address, address, NULL) == CL_SUCCESS)
-        return true;
-    address[DOMAIN] = 0;
-    if (query(device, BUS_NV, sizeof *address, &address[BUS], NULL) == CL_SUCCESS &&
-        query(device, SLOT_NV, sizeof slot, &slot, NULL) == CL_SUCCESS) {
-        query(device, DOMAIN_NV, sizeof *address, &address[DOMAIN], NULL);
-        address[DEVICE] = slot >> 3;
-        address[FUNCTION] = slot & 7;
-        return true;
-    }
-    if (query(device, TOPOLOGY_AMD, sizeof topology, &topology, NULL) != CL_SUCCESS ||
-        topology.type != TOPOLOGY_IS_PCIE)
+    if (!strstr(extensions, "cl_amd_device_attribute_query") ||
+        query(device, TOPOLOGY_AMD, sizeof topology, &topology, NULL) != CL_SUCCESS)
         return false;
-    address[BUS] = topology.bus;
-    address[DEVICE] = topology.device;
-    address[FUNCTION] = topology.function;
-    return true;
+    *address = (struct cltap_pci_address){0, topology.bus, topology.device, topology.function};
+    return topology.type == TOPOLOGY_IS_PCIE;
 }
 
-/* The number that a file starts with, such as "2.5 GT/s", in tenths; strtod would heed the locale.
- */
-static inline uint32_t cltap_read_tenths(const char *folder, const char *name)
+/* Of a file such as "2.5 GT/s PCIe" or "16". strtod would follow the program's locale. */
+static inline uint32_t cltap_read_tenths(const char *folder, const char *step, const char *name)
 {
+    enum { MOST = 254 }; /* 255 is what a link that is down or virtual reads as */
     char path[256], text[16] = "", *rest;
-    snprintf(path, sizeof path, "%s/%s", folder, name);
+    snprintf(path, sizeof path, "%s/%s/%s", folder, step, name);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return 0;
@@ -60,29 +64,38 @@ static inline uint32_t cltap_read_tenths(const char *folder, const char *name)
     close(file);
     unsigned long whole = strtoul(text, &rest, 10);
     bool has_tenth = rest[0] == '.' && rest[1] >= '0' && rest[1] <= '9';
-    return length > 0 && whole < 255 ? whole * 10 + (has_tenth ? rest[1] - '0' : 0) : 0;
+    return length > 0 && whole <= MOST ? whole * 10 + (has_tenth ? rest[1] - '0' : 0) : 0;
 }
 
-/* `folder` is the device's in sysfs; the one above it is the port that it is plugged into. */
+/* A link is as good as the lesser of its ends: the card, and the port above it. */
+static inline uint32_t cltap_read_link_limit(const char *folder, const char *name)
+{
+    uint32_t card = cltap_read_tenths(folder, ".", name);
+    uint32_t port = cltap_read_tenths(folder, "..", name);
+    return port && port < card ? port : card;
+}
+
+/* `folder` is the device's in sysfs. */
 static inline struct cltap_pcie_link cltap_pcie_link_in(const char *folder)
 {
-    uint32_t speed = cltap_read_tenths(folder, "max_link_speed");
-    uint32_t port_speed = cltap_read_tenths(folder, "../max_link_speed");
-    uint32_t lanes = cltap_read_tenths(folder, "current_link_width") / 10;
-    if (port_speed && port_speed < speed)
-        speed = port_speed;
-    return (struct cltap_pcie_link){lanes ? speed * 100 : 0, speed ? lanes : 0};
+    enum { MAX_LANES = 32 }; /* a virtual function may report 63 */
+    uint32_t megatransfers = cltap_read_link_limit(folder, "max_link_speed") * 100;
+    uint32_t lanes = cltap_read_link_limit(folder, "max_link_width") / 10;
+    if (!megatransfers || !lanes || lanes > MAX_LANES)
+        return (struct cltap_pcie_link){0, 0};
+    return (struct cltap_pcie_link){megatransfers, lanes};
 }
 
+/* `extensions` is the device's CL_DEVICE_EXTENSIONS. */
 static inline struct cltap_pcie_link cltap_pcie_link_of(cltap_device_query *query,
-                                                        cl_device_id device)
+                                                        cl_device_id device, const char *extensions)
 {
-    cl_uint address[4];
+    struct cltap_pci_address at;
     char folder[96];
-    if (!cltap_pci_address(query, device, address))
+    if (!cltap_find_pci_address(query, device, extensions, &at))
         return (struct cltap_pcie_link){0, 0};
-    snprintf(folder, sizeof folder, "/sys/bus/pci/devices/%04x:%02x:%02x.%x", address[0],
-             address[1], address[2], address[3]);
+    snprintf(folder, sizeof folder, "/sys/bus/pci/devices/%04x:%02x:%02x.%x", at.domain, at.bus,
+             at.device, at.function);
     return cltap_pcie_link_in(folder);
 }
 

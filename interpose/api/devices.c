@@ -1,83 +1,23 @@
 /* What a trace says of a device. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "interpose/api/known.h"
 #include "interpose/api/query.h"
 #include "interpose/api/taps.h"
-#include "interpose/base/system.h"
 
-/* From extensions that older headers lack. */
-enum {
-    NV_PCI_BUS = 0x4008,
-    NV_PCI_SLOT = 0x4009,
-    NV_PCI_DOMAIN = 0x400a,
-    AMD_TOPOLOGY = 0x4037,
-    KHR_PCI_BUS_INFO = 0x410f,
-};
-
-struct pci_address {
-    cl_uint domain, bus, device, function;
-};
-
-struct amd_topology {
-    cl_uint type;
-    cl_uchar unused[17], bus, device, function;
-};
+/* After the headers above, which choose the OpenCL declarations. */
+#include "cltap/pcie.h"
 
 #define ASK_DEVICE(name, type) ASK(route, clGetDeviceInfo, device, name, type)
-
-/* Only what the device claims to know is asked: a refusal may reach the program's error callback.
- */
-static bool find_pci_address(const struct route *route, cl_device_id device, const char *extensions,
-                             struct pci_address *address)
-{
-    clGetDeviceInfo_function *query = DRIVER(route, clGetDeviceInfo);
-    if (strstr(extensions, "cl_khr_pci_bus_info"))
-        return query(device, KHR_PCI_BUS_INFO, sizeof *address, address, NULL) == CL_SUCCESS;
-    if (strstr(extensions, "cl_nv_device_attribute_query")) {
-        cl_uint slot = ASK_DEVICE(NV_PCI_SLOT, cl_uint);
-        *address = (struct pci_address){ASK_DEVICE(NV_PCI_DOMAIN, cl_uint),
-                                        ASK_DEVICE(NV_PCI_BUS, cl_uint), slot >> 3, slot & 7};
-        return true;
-    }
-    struct amd_topology topology;
-    if (!strstr(extensions, "cl_amd_device_attribute_query") ||
-        query(device, AMD_TOPOLOGY, sizeof topology, &topology, NULL) != CL_SUCCESS)
-        return false;
-    *address = (struct pci_address){0, topology.bus, topology.device, topology.function};
-    return true;
-}
-
-/* Such as "2.5 GT/s PCIe" or "16". strtod would follow the program's locale. */
-static uint32_t read_thousandths(const struct pci_address *at, const char *folder, const char *file)
-{
-    char text[32], *rest;
-    read_file(text, sizeof text, "/sys/bus/pci/devices/%04x:%02x:%02x.%x/%s/%s", at->domain,
-              at->bus, at->device, at->function, folder, file);
-    uint32_t whole = (uint32_t)strtoul(text, &rest, 10);
-    return whole * 1000 + (rest[0] == '.' && rest[1] ? (uint32_t)(rest[1] - '0') * 100 : 0);
-}
-
-/* A link is as good as the lesser of its ends: the card, and the port above it. */
-static uint32_t read_link_limit(const struct pci_address *address, const char *file)
-{
-    uint32_t card = read_thousandths(address, ".", file);
-    uint32_t port = read_thousandths(address, "..", file);
-    return port && port < card ? port : card;
-}
 
 static void describe_link(const struct route *route, cl_device_id device,
                           struct cltap_device *record)
 {
-    enum { MAX_LANES = 32 }; /* a virtual function reports 63 or 255 */
-    struct pci_address address;
     char *extensions = ask_for_all(route, CLTAP_clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
-    if (extensions && find_pci_address(route, device, extensions, &address)) {
-        uint32_t lanes = read_link_limit(&address, "max_link_width") / 1000;
-        record->pcie_lanes = lanes <= MAX_LANES ? lanes : 0;
-        record->pcie_megatransfers = read_link_limit(&address, "max_link_speed");
-    }
+    struct cltap_pcie_link link =
+        cltap_pcie_link_of(DRIVER(route, clGetDeviceInfo), device, extensions ? extensions : "");
+    record->pcie_megatransfers = link.megatransfers;
+    record->pcie_lanes = link.lanes;
     free(extensions);
 }
 

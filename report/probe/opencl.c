@@ -75,7 +75,12 @@ static void describe(cl_device_id device, struct surveyed_device *facts)
     cl.GetPlatformInfo(platform, CL_PLATFORM_NAME, MAX_NAME - 1, facts->platform, NULL);
     cl.GetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares, &shares, NULL);
     facts->shares_host_memory = shares;
-    struct cltap_pcie_link link = cltap_pcie_link_of(cl.GetDeviceInfo, device);
+    size_t size = 0;
+    cl.GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    char *extensions = NEW_ARRAY(char, size + 1);
+    cl.GetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, extensions, NULL);
+    struct cltap_pcie_link link = cltap_pcie_link_of(cl.GetDeviceInfo, device, extensions);
+    free(extensions);
     facts->pcie_megatransfers = link.megatransfers;
     facts->pcie_lanes = link.lanes;
 }

@@ -124,7 +124,7 @@ static void expect_link(const char *port_speed, const char *speed, const char *w
     mkdir("card", 0777);
     write_whole_file("max_link_speed", port_speed, strlen(port_speed));
     write_whole_file("card/max_link_speed", speed, strlen(speed));
-    write_whole_file("card/current_link_width", width, strlen(width));
+    write_whole_file("card/max_link_width", width, strlen(width));
     struct cltap_pcie_link link = cltap_pcie_link_in("card");
     assert_int_equal(link.megatransfers, megatransfers);
     assert_int_equal(link.lanes, lanes);
@@ -138,6 +138,9 @@ static void a_link_is_as_fast_as_its_slower_end(void **state)
     expect_link("16 GT/s\n", "8 GT/s\n", "8\n", 8000, 8);
     expect_link("8 GT/s\n", "Unknown\n", "16\n", 0, 0);
     expect_link("8 GT/s\n", "8 GT/s\n", "255\n", 0, 0);
+    expect_link("8 GT/s\n", "8 GT/s\n", "63\n", 0, 0);
+    write_whole_file("max_link_width", "4\n", 2);
+    expect_link("8 GT/s\n", "8 GT/s\n", "16\n", 8000, 4);
 }
 
 int main(void)
