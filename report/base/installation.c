@@ -1,6 +1,7 @@
 #include "report/base/installation.h"
 
 #include "report/base/errors.h"
+#include "report/base/numbers.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -14,7 +15,7 @@ const char *library_path(void)
     static char found[PATH_MAX];
     char program[PATH_MAX] = "";
     const char *folder = dirname(realpath("/proc/self/exe", program));
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
         char candidate[PATH_MAX + 32];
         snprintf(candidate, sizeof candidate, "%s/%s", folder, places[i]);
         if (realpath(candidate, found))

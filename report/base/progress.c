@@ -1,8 +1,9 @@
 #include "report/base/progress.h"
 
+#include "report/base/clock.h"
+
 #include <stdbool.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 static double next_draw;
@@ -10,9 +11,7 @@ static bool drawn;
 
 void progress_show(const char *task, double fraction)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = time.tv_sec + time.tv_nsec / 1e9;
+    double now = monotonic_ns() / 1e9;
     if (next_draw == 0)
         next_draw = now + 0.5;
     if (now < next_draw)

@@ -1,5 +1,7 @@
 #include "report/base/quantity.h"
 
+#include "report/base/numbers.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -51,7 +53,7 @@ const char *parse_quantity(const char *text, enum quantity_kind kind, double *va
     const char *name = skip_spaces(end);
     if (*name == ',' || *name == '.' || *name == '_' || isdigit((unsigned char)*name))
         return "is ambiguous: write it with no separators, and a point for decimals";
-    for (const struct unit *unit = units; unit < units + sizeof units / sizeof *units; unit++) {
+    for (const struct unit *unit = units; unit < units + COUNT_OF(units); unit++) {
         size_t length = strlen(unit->name);
         if (unit->kind != kind || strncasecmp(name, unit->name, length) != 0 ||
             *skip_spaces(name + length))

@@ -30,12 +30,17 @@ static int ascending(const void *a, const void *b)
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
+void sort_values(int64_t *values, size_t count)
+{
+    sort_items(values, count, sizeof *values, ascending);
+}
+
 struct spread samples_finish(struct samples *samples)
 {
     size_t count = samples->kept.count;
     if (count == 0)
         return (struct spread){0, UNMEASURED, UNMEASURED, UNMEASURED, UNMEASURED};
-    SORT(samples->kept, ascending);
+    sort_values(samples->kept.items, count);
     int64_t *sorted = samples->kept.items;
     struct spread spread = {
         .count = samples->count,
@@ -47,4 +52,12 @@ struct spread samples_finish(struct samples *samples)
     free(sorted);
     *samples = (struct samples){0};
     return spread;
+}
+
+int64_t median_of(const int64_t *values, size_t count)
+{
+    struct samples samples = {0};
+    for (size_t i = 0; i < count; i++)
+        samples_add(&samples, values[i]);
+    return samples_finish(&samples).median;
 }

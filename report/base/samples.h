@@ -35,4 +35,7 @@ static inline void samples_add(struct samples *samples, int64_t value)
 /* Frees the samples, and leaves them empty. */
 struct spread samples_finish(struct samples *samples);
 
+void sort_values(int64_t *values, size_t count);
+int64_t median_of(const int64_t *values, size_t count);
+
 #endif

@@ -31,3 +31,9 @@ const char *printable_text(struct pool *pool, const char *raw)
     obstack_1grow(&pool->stack, '\0');
     return obstack_finish(&pool->stack);
 }
+
+size_t byte_order_mark_length(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}

@@ -7,6 +7,9 @@
 /* A copy that is valid UTF-8 with no control character: such bytes become \xNN. Keeps NULL. */
 const char *printable_text(struct pool *pool, const char *raw);
 
+/* The length of the byte order mark that an editor may have put first. */
+size_t byte_order_mark_length(const char *text);
+
 static inline const char *text_or(const char *text, const char *otherwise)
 {
     return text ? text : otherwise;

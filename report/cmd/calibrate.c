@@ -1,14 +1,16 @@
+#include "report/base/clock.h"
 #include "report/base/errors.h"
+#include "report/base/numbers.h"
 #include "report/base/text.h"
 #include "report/base/units.h"
 #include "report/cmd/verb.h"
 #include "report/probe/measure.h"
 #include "report/probe/opencl.h"
+#include "report/trace/files.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* For the whole machine; the rest of 20 s is for drivers that overrun their share. */
@@ -42,7 +44,7 @@ static struct request parse_request(int argc, char **argv)
 static void refuse_to_be_profiled(void)
 {
     static const char *const variables[] = {"LD_PRELOAD", "OPENCL_LAYERS"};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (strstr(text_or(getenv(variables[i]), ""), "libcltap.so"))
             fail("libcltap.so would distort the measurements; take it out of %s", variables[i]);
 }
@@ -53,8 +55,7 @@ static const char *open_cache(struct calibration *calibration, struct pool *pool
     const char *path = calibration_default_path(pool);
     if (!path)
         fail("HOME is not set, so there is no place to save the result; name a file with -o");
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-        mkdir(pool_printf(pool, "%.*s", (int)(slash - path), path), 0777);
+    make_folder(strndupa(path, basename(path) - path));
     if (access(path, F_OK) == 0 && !calibration_load(calibration, pool, path))
         complain("making a new one now");
     return path;

@@ -2,15 +2,15 @@
 
 #include "report/base/errors.h"
 #include "report/cmd/verb.h"
+#include "report/trace/files.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Each process that exits reads the whole folder again, so past this it reads only its own file. */
@@ -18,7 +18,7 @@ enum { MAX_MERGED_AT_EXIT = 16 };
 
 static int is_trace(const struct dirent *entry)
 {
-    return fnmatch("*" CLTAP_FILE_SUFFIX, entry->d_name, 0) == 0;
+    return is_trace_name(entry->d_name);
 }
 
 static const char *own_report_path(struct pool *pool, const char *folder, const char *trace_name)
@@ -59,17 +59,11 @@ void clear_run_folder(const char *folder)
 
 void make_run_folder(const char *folder)
 {
-    struct pool *pool = pool_create();
-    char *path = pool_printf(pool, "%s/", folder);
-    bool made = true;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        made = mkdir(path, 0777) == 0 || errno == EEXIST;
-        *slash = '/';
-    }
-    if (!made || access(path, W_OK | X_OK) != 0)
+    /* The slash makes a plain file of that name an error. */
+    char path[PATH_MAX + 1];
+    snprintf(path, sizeof path, "%s/", folder);
+    if (!make_folder(folder) || access(path, W_OK | X_OK) != 0)
         fail("cannot record into %s: %s; choose another folder with -o", folder, strerror(errno));
-    pool_destroy(pool);
 }
 
 void print_report(const struct report *report, FILE *out, enum page_style style, enum detail detail)

@@ -1,9 +1,8 @@
 #include "report/cmd/same_file.h"
 
-#include "cltap/format.h"
 #include "report/base/errors.h"
+#include "report/trace/trace.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -34,7 +33,7 @@ void protect_trace(const char *trace_path, const char *output_path)
 {
     char folder[PATH_MAX];
     if (output_path && (is_same_inode(output_path, trace_path) ||
-                        (fnmatch("*" CLTAP_FILE_SUFFIX, output_path, 0) == 0 &&
+                        (is_trace_name(basename(output_path)) &&
                          is_same_inode(folder_of(output_path, folder), trace_path))))
         fail("writing %s would spoil the trace; give -o another name", output_path);
 }

@@ -90,7 +90,7 @@ static void add_call(struct census *census, uint32_t row, const struct call *cal
                          call->direction == CLTAP_DIRECTION_ON_DEVICE &&
                          (measure->on_device || measure->count == 1);
     samples_add(&census->gathered.items[row].host, host_ns(call));
-    if (is_command(call) && call->flags & CALL_TIMED)
+    if (is_timed_command(call))
         samples_add(&census->gathered.items[row].device, device_ns(call));
     else
         measure->untimed += is_command(call);

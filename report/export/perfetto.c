@@ -119,11 +119,6 @@ static void add_arrow_end(struct timeline *timeline, const struct call *call, ui
             call_index(timeline->model, call) + 1, is_head ? ",\"bp\":\"e\"" : "");
 }
 
-static bool is_on_device(const struct call *call)
-{
-    return is_command(call) && call->flags & CALL_TIMED;
-}
-
 static void add_call(struct timeline *timeline, const struct call *call)
 {
     uint32_t tid = host_track(timeline, call);
@@ -132,7 +127,7 @@ static void add_call(struct timeline *timeline, const struct call *call)
             call->flags & CALL_WAITS ? "wait" : "call",
             function_name(timeline->model->sites.items[call->site].function));
     end_with_arguments(timeline, call);
-    if (is_on_device(call))
+    if (is_timed_command(call))
         add_arrow_end(timeline, call, tid, false);
 }
 
@@ -173,7 +168,7 @@ static void add_process(struct timeline *timeline, const struct process *process
                            text_or(process->command_line, "A program"), process->pid));
     for (size_t i = process->first_call; i < process->end_call; i++) {
         add_call(timeline, &calls[i]);
-        if (is_on_device(&calls[i]))
+        if (is_timed_command(&calls[i]))
             heap_push(&commands, (struct heap_entry){calls[i].device_start, i});
     }
     EACH (call, process->unfinished)

@@ -52,7 +52,7 @@ enum { CALL_CELL_COUNT = 21, PLACE_CELL_COUNT = 4 };
 static void fill_call(const struct model *model, const struct call *call, struct cell *into)
 {
     const struct thread *thread = &model->threads.items[call->thread];
-    bool is_timed = is_command(call) && call->flags & CALL_TIMED, moves = is_transfer(call);
+    bool is_timed = is_timed_command(call), moves = is_transfer(call);
     const struct cell cells[] = {
         number(call_index(model, call)),
         number(model->processes.items[thread->process].pid),

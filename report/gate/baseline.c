@@ -81,16 +81,6 @@ static void count_sites(struct baseline *baseline, const struct job *job)
     SORT(baseline->sites, in_source_order);
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-void sort_runs(struct timing *timing)
-{
-    sort_items(timing->runs, timing->count, sizeof *timing->runs, ascending);
-}
-
 static void add_timing(struct baseline *baseline, const struct job *job, struct timing timing,
                        const struct figures *runs)
 {
@@ -100,7 +90,7 @@ static void add_timing(struct baseline *baseline, const struct job *job, struct 
         for (; timing.count < job->run_count; timing.count++)
             timing.runs[timing.count] =
                 runs[timing.count].of[is_span ? FIGURE_SPAN_NS : FIGURE_QUIET_NS];
-        sort_runs(&timing);
+        sort_values(timing.runs, timing.count);
     }
     *APPEND(baseline->timings) = timing;
 }

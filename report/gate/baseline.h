@@ -31,8 +31,6 @@ struct timing {
     size_t count;
 };
 
-void sort_runs(struct timing *timing);
-
 struct baseline {
     struct counts total, functions[CLTAP_FUNCTION_COUNT];
     ARRAY(struct baseline_site) sites; /* by file and caller, then in the order of their lines */

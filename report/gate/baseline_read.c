@@ -151,7 +151,7 @@ static bool read_timing(struct reader *reader, enum timing_kind kind, const char
     for (size_t i = 0; is_valid && i < timing.count; i++)
         is_valid = read_amount(json_array_get(runs, i), &timing.runs[i]);
     if (is_valid)
-        sort_runs(&timing);
+        sort_values(timing.runs, timing.count);
     *APPEND(reader->baseline->timings) = timing;
     return is_valid || refuse(reader, "\"%s\" must list from %d to %d times", key, LEAST_TIMED_RUNS,
                               MOST_TIMED_RUNS);

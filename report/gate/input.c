@@ -1,21 +1,20 @@
 #include "report/gate/input.h"
 
 #include "report/base/errors.h"
+#include "report/base/text.h"
 #include "report/trace/files.h"
 
 #include <string.h>
 
 char *read_input(struct pool *pool, const char *what, const char *path, size_t limit)
 {
-    static const char byte_order_mark[] = "\ufeff";
     const char *problem = "it is UTF-16 text; save it as UTF-8";
     char *text = read_text_file(pool, path, limit, &problem);
     if (!text || (unsigned char)*text >= 0xfe) {
         complain("cannot read the %s %s: %s", what, path, problem);
         return NULL;
     }
-    size_t length = strlen(byte_order_mark);
-    return strncmp(text, byte_order_mark, length) == 0 ? text + length : text;
+    return text + byte_order_mark_length(text);
 }
 
 struct name_search search_functions(const char *wanted)

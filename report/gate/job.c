@@ -315,14 +315,6 @@ void job_free(struct job *job)
     pool_destroy(job->pool);
 }
 
-int64_t median_of(const int64_t *values, size_t count)
-{
-    struct samples samples = {0};
-    for (size_t i = 0; i < count; i++)
-        samples_add(&samples, values[i]);
-    return samples_finish(&samples).median;
-}
-
 int64_t job_figure(const struct job *job, const struct figures *runs, enum figure figure)
 {
     int64_t values[MAX_RUNS], highest = 0;

@@ -90,6 +90,5 @@ void job_free(struct job *job);
 
 /* Over the runs: the median of a time, and the highest of anything else. */
 int64_t job_figure(const struct job *job, const struct figures *runs, enum figure figure);
-int64_t median_of(const int64_t *values, size_t count);
 
 #endif

@@ -130,7 +130,7 @@ static void add_up_tallies(struct model *model)
     EACH (process, model->processes) {
         for (size_t i = process->first_call; i < process->end_call; i++) {
             const struct call *call = &model->calls.items[i];
-            if (!is_command(call) || !(call->flags & CALL_TIMED))
+            if (!is_timed_command(call))
                 continue;
             struct tally *site = &model->sites.items[call->site].tally;
             site->timed_commands++;

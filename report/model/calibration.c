@@ -2,6 +2,7 @@
 
 #include "report/base/errors.h"
 #include "report/base/text.h"
+#include "report/trace/input_limits.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -10,10 +11,9 @@
 #include <string.h>
 
 #define KIND "cltap-calibration"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_NS INT64_C(1000000000000)
 #define MAX_BYTES (INT64_C(1) << 40)
-enum { SCHEMA = 1, MAX_FILE_MIB = 4, MAX_DEVICES = 256, MAX_LINK_NUMBER = 1000000 };
+enum { SCHEMA = 1, MAX_DEVICES = 256, MAX_LINK_NUMBER = 1000000 };
 
 static const char *const route_names[ROUTE_COUNT] = {
     "write_pageable", "write_pinned", "read_pageable", "read_pinned",
@@ -171,8 +171,7 @@ bool calibration_parse(struct calibration *calibration, struct pool *pool, const
                        const char *origin)
 {
     struct parser parser = {.pool = pool, .origin = origin};
-    if (strncmp(json, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        json += strlen(BYTE_ORDER_MARK);
+    json += byte_order_mark_length(json);
     json_error_t error;
     json_t *root = json_loads(json, JSON_REJECT_DUPLICATES, &error);
     if (!root)
@@ -192,11 +191,11 @@ bool calibration_load(struct calibration *calibration, struct pool *pool, const 
     FILE *file = fopen(path, "re");
     if (!file)
         return refuse(&parser, "%s", strerror(errno));
-    size_t limit = (size_t)MAX_FILE_MIB << 20;
+    size_t limit = MAX_CALIBRATION_BYTES;
     char *text = NEW_ARRAY(char, limit + 2);
     size_t length = fread(text, 1, limit + 1, file);
     bool valid = ferror(file)            ? refuse(&parser, "%s", strerror(errno))
-                 : length > limit        ? refuse(&parser, "it is over %d MiB", MAX_FILE_MIB)
+                 : length > limit        ? refuse(&parser, "it is over %zu MiB", limit >> 20)
                  : strlen(text) < length ? refuse(&parser, "it is not UTF-8 text")
                                          : calibration_parse(calibration, pool, text, path);
     fclose(file);

@@ -289,6 +289,11 @@ static inline bool is_command(const struct call *call)
     return call->role >= CLTAP_FIRST_COMMAND_ROLE;
 }
 
+static inline bool is_timed_command(const struct call *call)
+{
+    return is_command(call) && call->flags & CALL_TIMED;
+}
+
 /* A write, read, copy, fill, map, unmap or migration. */
 static inline bool is_transfer(const struct call *call)
 {

@@ -1,5 +1,7 @@
 #include "report/model/opencl_names.h"
 
+#include "report/base/numbers.h"
+
 #include <CL/cl.h>
 #include <string.h>
 
@@ -131,5 +133,5 @@ const char *error_name(int code)
         NAMED(CL_INVALID_SPEC_ID),
         NAMED(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
     };
-    return code < 0 && code > -(int)(sizeof names / sizeof *names) ? names[-code] : NULL;
+    return code < 0 && code > -(int)COUNT_OF(names) ? names[-code] : NULL;
 }

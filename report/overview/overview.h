@@ -17,11 +17,6 @@ enum activity {
 
 enum activity call_activity(const struct call *call);
 
-static inline bool is_timed_command(const struct call *call)
-{
-    return is_command(call) && call->flags & CALL_TIMED;
-}
-
 /* One call on a thread, one command on a queue, or several neighbours merged. */
 struct slice {
     int64_t start, end;

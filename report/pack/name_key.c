@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define KEY_FORMAT_NAME "cltap-key"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 enum { KEY_SCHEMA = 1 };
 
 struct name_key {
@@ -38,7 +37,7 @@ static const char *load_names(struct name_key *key)
     const char *text = read_text_file(key->pool, key->path, MAX_KEY_BYTES, &problem);
     if (!text)
         return problem;
-    text += strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    text += byte_order_mark_length(text);
     json_t *root = json_loads(text, 0, NULL), *names = NULL, *original;
     int schema;
     if (json_unpack(root, "{s:s, s:i, s:o}", "format", &format, "schema", &schema, "names",

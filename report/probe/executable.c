@@ -1,5 +1,6 @@
 #include "report/probe/executable.h"
 
+#include "report/base/numbers.h"
 #include "report/trace/files.h"
 
 #include <gelf.h>
@@ -13,7 +14,7 @@ static const struct {
     {"MemorySanitizer", "msan", "__msan_init"},  {"HWAddressSanitizer", "hwasan", "__hwasan_init"},
     {"LeakSanitizer", "lsan", "__lsan_init"},
 };
-enum { SANITIZER_COUNT = sizeof sanitizers / sizeof *sanitizers };
+enum { SANITIZER_COUNT = COUNT_OF(sanitizers) };
 
 static void note_library(struct pool *pool, const char *name, struct executable *executable)
 {

@@ -1,12 +1,12 @@
 #include "report/probe/measure.h"
 
+#include "report/base/clock.h"
 #include "report/base/samples.h"
 #include "report/probe/opencl.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <time.h>
 
 enum {
     MIB = 1 << 20,
@@ -34,18 +34,6 @@ struct rig {
     int64_t deadline;
     int stages_done;
 };
-
-int64_t monotonic_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
-static int64_t median_of(struct samples *samples)
-{
-    return samples_finish(samples).median;
-}
 
 /* What a stage leaves of its share of the time goes to the later ones. */
 static int64_t stage_deadline(const struct rig *rig)
@@ -109,7 +97,7 @@ static void set_up(struct rig *rig, cl_device_id device)
         CALL(Finish, rig->queue);
         samples_add(&finishes, monotonic_ns() - start);
     }
-    rig->idle_finish_ns = median_of(&finishes);
+    rig->idle_finish_ns = samples_finish(&finishes).median;
 }
 
 static int64_t time_copy(const struct rig *rig, cl_mem to, size_t size)
@@ -158,7 +146,7 @@ static int64_t measure_point(const struct rig *rig, enum route route, size_t siz
     unsigned repeats = size > MIB ? LARGE_REPEATS : MAX_REPEATS;
     while (times.count < MIN_REPEATS || (times.count < repeats && monotonic_ns() < until))
         samples_add(&times, time_transfer(rig, route, size));
-    int64_t median = median_of(&times);
+    int64_t median = samples_finish(&times).median;
     return MAX(median, 1);
 }
 
@@ -251,8 +239,9 @@ static void measure_tiny(const struct rig *rig, enum tiny_command command,
     }
     struct tiny_cost *costs[TIMING_COUNT] = {result->plain, result->flagged, result->profiled};
     for (enum timing timing = 0; timing < TIMING_COUNT; timing++)
-        costs[timing][command] = (struct tiny_cost){
-            median_of(&waited[timing]), median_of(&streamed[timing]), median_of(&enqueue[timing])};
+        costs[timing][command] = (struct tiny_cost){samples_finish(&waited[timing]).median,
+                                                    samples_finish(&streamed[timing]).median,
+                                                    samples_finish(&enqueue[timing]).median};
 }
 
 static int64_t measure_pinning(const struct rig *rig)
@@ -271,7 +260,7 @@ static int64_t measure_pinning(const struct rig *rig)
         CALL(Finish, rig->queue);
         CALL(ReleaseMemObject, buffer);
     }
-    int64_t median = median_of(&extra);
+    int64_t median = samples_finish(&extra).median;
     return MAX(median, 0) * MIB / (int64_t)size;
 }
 

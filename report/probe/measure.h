@@ -13,6 +13,4 @@ struct measurement {
 /* The work of a child_job, whose data is a struct measurement. */
 void measure_device(void *measurement);
 
-int64_t monotonic_ns(void);
-
 #endif

@@ -37,7 +37,7 @@ static void list_queues(struct summary *summary, const struct model *model)
 {
     struct tally *tallies = NEW_ARRAY(struct tally, model->queues.count);
     EACH (call, model->calls) {
-        bool is_timed = is_command(call) && call->flags & CALL_TIMED;
+        bool is_timed = is_timed_command(call);
         tallies[call->queue].commands += is_command(call);
         tallies[call->queue].timed_commands += is_timed;
         tallies[call->queue].device_ns += is_timed ? device_ns(call) : 0;

@@ -163,7 +163,7 @@ static void sweep_process(struct sweep *sweep, const struct process *process)
         extend(sweep, host_part(sweep->model, call), call->end);
         if (call->flags & CALL_WAITS)
             begin_wait(sweep, call);
-        if (is_command(call) && call->flags & CALL_TIMED)
+        if (is_timed_command(call))
             heap_push(&sweep->coming, (struct heap_entry){call->device_start, i});
     }
     advance(sweep, process->end);

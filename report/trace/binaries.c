@@ -1,6 +1,7 @@
 #include "report/trace/binaries.h"
 
 #include "report/base/errors.h"
+#include "report/base/numbers.h"
 #include "report/base/text.h"
 #include "report/trace/files.h"
 #include "report/trace/names.h"
@@ -199,7 +200,7 @@ static void try_debug_link(struct binaries *binaries, const struct binary *binar
     } places[] = {{"", ""}, {"", ".debug/"}, {SYSTEM_DEBUG_FOLDER, ""}};
     const char *link = dwelf_elf_gnu_debuglink(binary->elf, &(GElf_Word){0});
     int folder_length = basename(path) - path;
-    for (size_t i = 0; link && i < sizeof places / sizeof *places; i++)
+    for (size_t i = 0; link && i < COUNT_OF(places); i++)
         try_path(binaries,
                  pool_printf(binaries->pool, "%s%.*s%s%s", places[i].before, folder_length, path,
                              places[i].after, link),

@@ -99,6 +99,17 @@ void unmap_file(const unsigned char *bytes, size_t size)
         sigaction(SIGBUS, &earlier_action, NULL);
 }
 
+bool make_folder(const char *path)
+{
+    char *parent = strdupa(path);
+    for (char *slash = parent; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(parent, 0777);
+        *slash = '/';
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
 const char *scratch_folder(void)
 {
     const char *folder = getenv("TMPDIR");

@@ -4,6 +4,7 @@
 
 #include "report/base/memory.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* A descriptor, or -1 with the cause in `problem`. Never opens a FIFO or a device. */
@@ -15,6 +16,9 @@ char *read_text_file(struct pool *pool, const char *path, size_t limit, const ch
 /* NULL on failure, with errno set. Pages that the file later loses read as zeros. */
 const unsigned char *map_file(int descriptor, size_t size);
 void unmap_file(const unsigned char *bytes, size_t size);
+
+/* With its parents, unless the name is taken. False on failure, with errno set. */
+bool make_folder(const char *path);
 
 /* A nameless file in scratch_folder(); NULL on failure, with errno set. */
 FILE *open_scratch_file(void);

@@ -1,3 +1,4 @@
+#include "report/base/numbers.h"
 #include "report/base/text.h"
 #include "report/trace/columns.h"
 #include "report/trace/container.h"
@@ -181,7 +182,7 @@ static void read_members(struct unpacking *state, struct container_reader *reade
     }
     read_member(state, reader, &manifest_kind);
     while (!state->problem && (name = container_next(reader))) {
-        for (size_t i = 0; i < sizeof later_kinds / sizeof *later_kinds; i++) {
+        for (size_t i = 0; i < COUNT_OF(later_kinds); i++) {
             if (fnmatch(later_kinds[i].pattern, name, FNM_PATHNAME) == 0) {
                 read_member(state, reader, &later_kinds[i]);
                 break;

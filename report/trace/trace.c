@@ -59,11 +59,15 @@ static void add_folder_calibration(struct trace *trace)
 }
 
 /* macOS puts a "._" twin beside each file that it copies. */
-static int is_trace_name(const struct dirent *entry)
+bool is_trace_name(const char *name)
 {
-    const char *suffix = strrchr(entry->d_name, '.');
-    return suffix && strcasecmp(suffix, CLTAP_FILE_SUFFIX) == 0 &&
-           strncmp(entry->d_name, "._", 2) != 0;
+    const char *suffix = strrchr(name, '.');
+    return suffix && strcasecmp(suffix, CLTAP_FILE_SUFFIX) == 0 && strncmp(name, "._", 2) != 0;
+}
+
+static int is_trace(const struct dirent *entry)
+{
+    return is_trace_name(entry->d_name);
 }
 
 static bool holds_trace(const char *path)
@@ -72,7 +76,7 @@ static bool holds_trace(const char *path)
     if (!folder)
         return false;
     const struct dirent *entry = readdir(folder);
-    while (entry && !is_trace_name(entry))
+    while (entry && !is_trace(entry))
         entry = readdir(folder);
     bool holds = entry != NULL;
     closedir(folder);
@@ -102,7 +106,7 @@ static const char *explain_empty_folder(struct trace *trace)
 static const char *open_folder(struct trace *trace)
 {
     struct dirent **entries;
-    int count = scandir(trace->path, &entries, is_trace_name, alphasort);
+    int count = scandir(trace->path, &entries, is_trace, alphasort);
     if (count < 0)
         return pool_printf(trace->pool, "%s; check its permissions", strerror(errno));
     for (int i = 0; i < count; i++) {

@@ -33,6 +33,9 @@ struct trace {
 struct trace *trace_open(const char *path);
 void trace_close(struct trace *trace);
 
+/* Whether a file of this name, in a run's folder, is read as one of its processes. */
+bool is_trace_name(const char *name);
+
 /* Walks the records between two offsets of a file, and lets go of the pages behind it. */
 struct record_walk {
     struct trace_file *file;

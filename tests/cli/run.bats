@@ -44,6 +44,7 @@ setup() {
     [[ $output == *--force*--append* && ! -e ran ]]
     record trace --append -- "$APP"
     expect_report trace '.processes | length == 2'
+    for file in trace/*.cltrace; do mv "$file" "${file%.*}.CLTRACE"; done
     record trace --force -- "$APP"
     expect_report trace '.processes | length == 1'
     [[ $(<trace/notes.txt) == mine ]]
