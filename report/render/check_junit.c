@@ -1,18 +1,12 @@
 /* The gate's verdict as JUnit XML: a test case for each check. */
 #include "report/render/check_formats.h"
+#include "report/render/page_html.h"
 
 /* The verdict's strings are printable, so XML allows all their characters. */
 static void write_xml(FILE *out, const char *before, const char *text, const char *after)
 {
-    static const char *const entities[] = {
-        ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;"};
     fputs(before, out);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < COUNT_OF(entities) && entities[*at])
-            fputs(entities[*at], out);
-        else
-            fputc(*at, out);
-    }
+    html_text(out, text);
     fputs(after, out);
 }
 

@@ -6,7 +6,7 @@
 
 void html_begin(FILE *out);
 void html_end(FILE *out);
-void html_text(FILE *out, const char *text); /* escaped */
+void html_text(FILE *out, const char *text); /* escaped, for XML too */
 void html_heading(FILE *out, const char *title);
 void html_paragraph(FILE *out, int indent, enum tone tone, const char *label, const char *text);
 void html_table(const struct table *table, size_t column_count, const char *const *titles);
