@@ -32,6 +32,13 @@ const char *printable_text(struct pool *pool, const char *raw)
     return obstack_finish(&pool->stack);
 }
 
+const char *printable_message(struct pool *pool, const char *format, va_list values)
+{
+    char message[512];
+    vsnprintf(message, sizeof message, format, values);
+    return printable_text(pool, message);
+}
+
 size_t byte_order_mark_length(const char *text)
 {
     static const char mark[] = "\xef\xbb\xbf";

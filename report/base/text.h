@@ -4,8 +4,14 @@
 
 #include "report/base/memory.h"
 
+#include <stdarg.h>
+
 /* A copy that is valid UTF-8 with no control character: such bytes become \xNN. Keeps NULL. */
 const char *printable_text(struct pool *pool, const char *raw);
+
+/* The same, of a message that quotes a file. It is cut short at 511 bytes. */
+__attribute__((format(printf, 2, 0))) const char *
+printable_message(struct pool *pool, const char *format, va_list values);
 
 /* The length of the byte order mark that an editor may have put first. */
 size_t byte_order_mark_length(const char *text);

@@ -18,13 +18,12 @@ struct reader {
 __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
                                                          ...)
 {
-    char problem[512];
     va_list values;
     va_start(values, format);
-    vsnprintf(problem, sizeof problem, format, values);
+    const char *problem = printable_message(reader->pool, format, values);
     va_end(values);
     complain("cannot use the baseline %s: %s%s; 'cltap baseline' writes a new one", reader->path,
-             reader->place, printable_text(reader->pool, problem));
+             reader->place, problem);
     return false;
 }
 

@@ -57,13 +57,11 @@ struct reader {
 __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
                                                          ...)
 {
-    char problem[512];
     va_list values;
     va_start(values, format);
-    vsnprintf(problem, sizeof problem, format, values);
+    const char *problem = printable_message(reader->pool, format, values);
     va_end(values);
-    complain("%s:%d: %s", reader->budget->path, reader->line,
-             printable_text(reader->pool, problem));
+    complain("%s:%d: %s", reader->budget->path, reader->line, problem);
     reader->complaints++;
     return false;
 }

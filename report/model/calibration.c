@@ -39,13 +39,12 @@ struct parser {
 __attribute__((format(printf, 2, 3))) static bool refuse(struct parser *parser, const char *format,
                                                          ...)
 {
-    char cause[512];
     va_list values;
     va_start(values, format);
-    vsnprintf(cause, sizeof cause, format, values);
+    const char *cause = printable_message(parser->pool, format, values);
     va_end(values);
     complain("cannot use the calibration %s: %s%s; make a new one with 'cltap calibrate'",
-             parser->origin, parser->place, printable_text(parser->pool, cause));
+             parser->origin, parser->place, cause);
     return false;
 }
 

@@ -51,9 +51,9 @@ static bool is_too_fast(const struct model *model, const struct call *call)
     if ((!moves_data(call) && call->role != CLTAP_ROLE_FILL) ||
         model->memories.items[call->memory].flags & CL_MEM_USE_HOST_PTR)
         return false;
-    bool crosses_link = call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ;
     double ns = device_ns(call) + MAX(call_device(model, call)->timer_resolution_ns, 100.0);
-    return call->bytes / ns > (crosses_link ? max_link_bytes_per_ns : max_device_bytes_per_ns);
+    return call->bytes / ns >
+           (crosses_link(call) ? max_link_bytes_per_ns : max_device_bytes_per_ns);
 }
 
 /* STAMP_FAULT_COUNT if these stamps are possible in themselves. */

@@ -70,8 +70,7 @@ int64_t first_touch_ns(const struct model *model, const struct memory *memory)
 /* Drivers allocate within the enqueue, which shows even where no later use is there to compare. */
 static int64_t extra_enqueue_ns(const struct model *model, const struct call *call)
 {
-    bool may_stage = (call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ) &&
-                     !(call->flags & CALL_PINNED);
+    bool may_stage = crosses_link(call) && !(call->flags & CALL_PINNED);
     if (call->flags & CALL_WAITS || may_stage || !(call->flags & CALL_TIMED))
         return 0;
     return MIN(call->end, call->device_start) - ready_at(call) - call_lags(model, call)->enqueue_ns;

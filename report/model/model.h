@@ -360,6 +360,18 @@ static inline bool moves_data(const struct call *call)
     return call->role >= CLTAP_ROLE_WRITE && call->role <= CLTAP_ROLE_COPY;
 }
 
+/* A write or a read. */
+static inline bool crosses_link(const struct call *call)
+{
+    return call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ;
+}
+
+/* A kernel, or a command that may hold some. */
+static inline bool computes(const struct call *call)
+{
+    return call->role == CLTAP_ROLE_KERNEL || call->role == CLTAP_ROLE_OTHER_COMMAND;
+}
+
 static inline bool is_first_use(const struct call *call)
 {
     return call->flags & (CALL_FIRST_TOUCH | CALL_FIRST_LAUNCH);

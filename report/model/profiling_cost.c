@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Waited, streamed and enqueue times without profiling and with it, from calibrations of an H200
- * with driver 580. Only their ratios are used.
+ * with driver 580.
  */
 static const struct device_calibration typical_nvidia = {
     .plain = {[TINY_WRITE] = {9000, 4000, 3900},

@@ -34,8 +34,7 @@ static bool held_the_caller(const struct model *model, const struct call *call)
     /* A CPU device's threads may simply have taken the caller's core. */
     if (call_device(model, call)->type & CL_DEVICE_TYPE_CPU)
         return false;
-    return call->flags & CALL_TIMED && !(call->flags & CALL_BLOCKING) &&
-           (call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ) &&
+    return call->flags & CALL_TIMED && !(call->flags & CALL_BLOCKING) && crosses_link(call) &&
            call->end - call->device_start >= MAX(device_ns(call) / 2, 1) &&
            MAX(device_ns(call), released_at(call) - call->start) >= HELD_NS;
 }

@@ -63,11 +63,6 @@ static int64_t survey_untimed(struct model *model)
     return clamp(samples_finish(&trips).p10, 0, most ? most : MAX_ROUND_TRIP_NS);
 }
 
-static bool computes(const struct call *call)
-{
-    return call->role == CLTAP_ROLE_KERNEL || call->role == CLTAP_ROLE_OTHER_COMMAND;
-}
-
 /* Never 0 but for a kernel, so that any batch can be stretched to its deadline. */
 static double likely_transfer_ns(const struct model *model, const struct call *call)
 {

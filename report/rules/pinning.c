@@ -27,8 +27,8 @@ int64_t pinning_ns(const struct device *device, const struct host_extent *extent
 
 bool is_pageable(const struct model *model, const struct call *call)
 {
-    return (call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ) &&
-           !(call->flags & CALL_PINNED) && !call_device(model, call)->shares_host_memory;
+    return crosses_link(call) && !(call->flags & CALL_PINNED) &&
+           !call_device(model, call)->shares_host_memory;
 }
 
 void step_use_pinned_memory(struct step *step, const struct model *model, const struct call *call)

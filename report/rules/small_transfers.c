@@ -192,8 +192,7 @@ static void *find(struct search *search)
     struct scan scan = {SEARCH_ARRAY(search, uint64_t, model->threads.count),
                         SEARCH_ARRAY(search, uint8_t, model->memories.count)};
     EACH (call, model->calls) {
-        scan.launches[call->thread] +=
-            call->role == CLTAP_ROLE_KERNEL || call->role == CLTAP_ROLE_OTHER_COMMAND;
+        scan.launches[call->thread] += computes(call);
         if (moves_data(call) && call->bytes <= small_limit(search, call))
             note_small(state, &scan, model, call);
         if (is_transfer(call))

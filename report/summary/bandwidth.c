@@ -5,8 +5,7 @@
 
 static bool is_large_crossing(const struct call *call)
 {
-    return (call->role == CLTAP_ROLE_WRITE || call->role == CLTAP_ROLE_READ) &&
-           call->bytes >= LARGE_TRANSFER_BYTES && has_measured_service(call);
+    return crosses_link(call) && call->bytes >= LARGE_TRANSFER_BYTES && has_measured_service(call);
 }
 
 static double best_seen(const struct summary *summary, const struct bandwidth_gap *gap)

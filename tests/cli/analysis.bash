@@ -12,10 +12,6 @@ setup() {
     use_simulated_driver
 }
 
-on_virtual_clock() {
-    LD_PRELOAD=$BUILD/tests/driver/libsimclock.so "$@"
-}
-
 recorder() {
     OCL_ICD_VENDORS=$RECORDER/tests/driver/libsimcl.so SIM_TICK_NS=${SIM_TICK_NS:-100} \
         on_virtual_clock "$@"

@@ -8,8 +8,7 @@ setup() {
 }
 
 calibrate() {
-    LD_PRELOAD=$BUILD/tests/driver/libsimclock.so ASAN_OPTIONS=verify_asan_link_order=0 \
-        cltap calibrate "$@"
+    on_virtual_clock cltap calibrate "$@"
 }
 
 # expect_near FILTER TRUTH: the first device's value is within 2% of it.

@@ -23,6 +23,10 @@ use_pocl() {
     export OCL_ICD_VENDORS=pocl.icd ASAN_OPTIONS=detect_leaks=0
 }
 
+on_virtual_clock() {
+    LD_PRELOAD=$BUILD/tests/driver/libsimclock.so ASAN_OPTIONS=verify_asan_link_order=0 "$@"
+}
+
 # record DIR [RUN OPTION]... -- PROGRAM...
 record() {
     cltap run --quiet -o "$@"

@@ -28,7 +28,7 @@ make_good_checkout() {
 
 # record_exactly DIR [RUN OPTION]... -- PROGRAM...: on the virtual clock.
 record_exactly() {
-    LD_PRELOAD=$BUILD/tests/driver/libsimclock.so ASAN_OPTIONS=verify_asan_link_order=0 record "$@"
+    on_virtual_clock record "$@"
 }
 
 # says TEXT: the last `run` printed it, however its lines were wrapped.
