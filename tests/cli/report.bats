@@ -29,6 +29,16 @@ on_terminal() {
     expect_report trace '.kernels[0] | .device_ns > 0 and .gb_per_s == null'
 }
 
+@test "ranks are merged, and the busiest is named" {
+    PMI_RANK=0 simulate job -- "$PROGRAMS/demo" fixed
+    PMI_RANK=1 simulate job --append -- "$PROGRAMS/demo" slow
+    PMI_RANK=2 simulate job --append -- "$PROGRAMS/demo" fixed
+    expect_report job '([.processes[].rank] | sort) == [0, 1, 2] and
+        (.imbalance | .busiest_rank == 1 and .times_the_mean > 1.5 and .times_the_mean < 3)'
+    cltap report job -o report.txt
+    expect_text report.txt 'Imbalance: rank 1 spends'
+}
+
 @test "no line is wider than the terminal" {
     record_demo
     simulate offset -- "$PROGRAMS/case_offset"
