@@ -85,12 +85,9 @@ const char *saving_each_text(const struct report *report, const struct finding *
 
 const char *describe_leak(const struct report *report)
 {
-    EACH (finding, report->findings.list) {
-        if (strcmp(finding->rule, "leaked-objects") == 0) {
-            const char *end = strstr(finding->message, ". So ");
-            return SENTENCE(report, "%.*s.", (int)(end - finding->message), finding->message);
-        }
-    }
+    EACH (finding, report->findings.list)
+        if (strcmp(finding->rule, "leaked-objects") == 0)
+            return finding->for_verdict;
     return NULL;
 }
 

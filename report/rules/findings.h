@@ -50,9 +50,10 @@ struct finding {
     bool is_minor;   /* true, but nothing that a reader would act on */
     bool is_failure; /* of calls that lost work, which matters more than any time */
 
-    const char *remedy;  /* a few words that can begin a sentence: "merge the small writes" */
-    const char *message; /* what was seen */
-    const char *advice;  /* what to do; the edits in one text, where there are any */
+    const char *remedy;      /* a few words that can begin a sentence: "merge the small writes" */
+    const char *message;     /* what was seen */
+    const char *for_verdict; /* of a leak: the message's first sentence */
+    const char *advice;      /* what to do; the edits in one text, where there are any */
     const char *assumes, *sequence; /* or NULL */
     const char *source;             /* as an edit's */
     const char *settled_by;         /* the option of `run` that would test `assumes`, or NULL */

@@ -97,13 +97,15 @@ static void propose_leak(struct search *search, const struct leak *leaks, size_t
     struct finding *finding = &candidate->finding;
     finding->pattern = all.noun;
     finding->severity = SEVERITY_WARNING;
-    finding->message = PHRASE(
-        search,
-        "%s %ss from %s%s are %s. So the memory that the driver holds grows as the program runs%s.",
-        show_count(all.count).text, all.noun, line_of(search, all.site),
+    finding->for_verdict = PHRASE(
+        search, "%s %ss from %s%s are %s.", show_count(all.count).text, all.noun,
+        line_of(search, all.site),
         lines > 1 ? PHRASE(search, " and %zu other line%s", lines - 1, plural(lines - 1)) : "",
-        has_ended ? "never released" : "not released within the trace",
-        all.bytes ? PHRASE(search, ", by %s here", show_bytes(all.bytes).text) : "");
+        has_ended ? "never released" : "not released within the trace");
+    finding->message =
+        PHRASE(search, "%s So the memory that the driver holds grows as the program runs%s.",
+               finding->for_verdict,
+               all.bytes ? PHRASE(search, ", by %s here", show_bytes(all.bytes).text) : "");
     finding->remedy = PHRASE(search, "release the %ss", all.noun);
     finding->safety = SAFETY_CHECK;
     finding->assumes = PHRASE(search, "The program has no later use for each %s.", all.noun);
