@@ -18,10 +18,11 @@ struct walk {
     const struct process *process;
     struct critical_path *path;
     int64_t now;
-    const struct call *later; /* the call that the walk has just left, or NULL */
-    const struct call *trimmed_at;
+    const struct call *later;      /* the call that the walk has just left, or NULL */
+    const struct call *trimmed_at; /* where pages of calls were last handed back */
 };
 
+/* Moves the walk back to `to`, and adds the time that it crosses to `account`. */
 static void step_back(struct walk *walk, int64_t to, int64_t *account)
 {
     to = clamp(to, walk->process->start, walk->now);
@@ -43,7 +44,7 @@ static void step_through(struct walk *walk, const struct call *call, int64_t to)
     }
 }
 
-/* Up to here, a command's delay needs no other explanation. */
+/* A command that starts within this long of being ready was held back by nothing. */
 static int64_t usual_delay_ns(const struct walk *walk, const struct call *command)
 {
     return 2 * call_lags(walk->model, command)->issue_ns + to_whole(command->first_use_ns);
@@ -72,7 +73,9 @@ static void follow_device(struct walk *walk, const struct call *wait, const stru
         step_through(walk, command, obstacle->device_end);
         command = obstacle;
     }
-    /* A command that lay unsent until the wait was held back by the host. */
+    /* If the command lay unsent until the wait flushed it, the path goes on from the wait, as the
+     * host was what held it back. Otherwise it goes on from the command's own call.
+     */
     int64_t sent = MIN(wait->start, command->device_start - usual_delay_ns(walk, command));
     bool is_prompt = sent <= command->end + usual_delay_ns(walk, command);
     step_through(walk, command, is_prompt ? command->start : sent);

@@ -7,8 +7,8 @@
 #include "report/model/model.h"
 
 struct critical_path {
-    int64_t *call_ns;      /* by call: in the call, on the way to the device, running and waking */
-    int64_t *host_code_ns; /* by the site of the call that follows; then after the last call */
+    int64_t *call_ns;      /* by call; for a command, with its lags and its time on the device */
+    int64_t *host_code_ns; /* by the site of the next call; one more entry for the end */
     int64_t profiler_ns;
     int64_t untimed_ns; /* waiting for commands that have no device times to tell them apart */
 };

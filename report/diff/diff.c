@@ -11,7 +11,7 @@ static const char *const side_names[][SIDE_COUNT] = {{"First run", "Second run"}
 
 #define ADD_SENTENCE(list, ...) (*APPEND(diff->list) = pool_printf(diff->pool, __VA_ARGS__))
 
-/* Lists those that either run takes seriously. */
+/* Pairs findings by rule and site, and keeps those that are at least a warning in either run. */
 static void pair_findings(struct diff *diff, const struct site_pairs *pairs)
 {
     struct index seen = {0};
@@ -83,11 +83,10 @@ static void compare_keys(struct diff *diff)
     diff->names_differ = is_redacted(first) != is_redacted(second) ||
                          strcmp(text_or(key, ""), text_or(other, "")) != 0;
     if (diff->names_differ)
-        ADD_SENTENCE(
-            warnings,
-            "The runs were not redacted with one key, so their names cannot be compared. Kernels "
-            "are taken "
-            "together, and sites are paired only by their counts. Pack both with the same --key.");
+        ADD_SENTENCE(warnings,
+                     "The runs were not redacted with one key, so their names cannot be compared. "
+                     "Kernels are taken together, and sites are paired only by their counts. Pack "
+                     "both with the same --key.");
     else if (!key)
         ADD_SENTENCE(notes, "The packs do not say which key redacted them. Unless it was the same, "
                             "like names are of different things.");

@@ -6,20 +6,21 @@
 
 enum side { BEFORE, AFTER, SIDE_COUNT };
 
-/* What some calls came to in one run. */
+/* The totals of one row's calls in one run. */
 struct measure {
-    uint64_t count, bytes, blocking, pinned, untimed;
-    bool on_device;              /* they move data from device memory to device memory */
-    int64_t time_ns;             /* on the critical path */
-    int64_t device_ns, host_ns;  /* medians, or UNMEASURED */
-    const struct location *site; /* that has most of time_ns, or NULL */
+    uint64_t count, bytes;
+    uint64_t blocking, pinned, untimed; /* how many of `count` were so */
+    bool on_device;                     /* they move data from device memory to device memory */
+    int64_t time_ns;                    /* on the critical path */
+    int64_t device_ns, host_ns;         /* medians, or UNMEASURED */
+    const struct location *site;        /* the one with most of time_ns, or NULL */
 };
 
 enum row_type {
     ROW_KIND,
     ROW_SITE,
     ROW_START_UP, /* calls to one function that are left out of the comparison */
-    /* Rows of the types below never overlap, and add up to the whole. */
+    /* The types from here on can be causes: see `is_share_of_run`. */
     ROW_TRANSFERS, /* of one kind and size class */
     ROW_KERNEL,
     ROW_CALLS, /* to one function */
@@ -39,9 +40,33 @@ struct row {
     double device_ratio; /* after over before, or 0 */
 };
 
+/* Such rows never overlap, and their times add up to the run's. */
+static inline bool is_share_of_run(const struct row *row)
+{
+    return row->type >= ROW_TRANSFERS;
+}
+
+/* docs/diff.md explains each. */
+enum reason {
+    REASON_NEW,
+    REASON_GONE,
+    REASON_MORE,
+    REASON_FEWER,
+    REASON_SLOWER,
+    REASON_FASTER,
+    REASON_BLOCKING,
+    REASON_NON_BLOCKING,
+    REASON_EXPOSED,
+    REASON_HIDDEN,
+    REASON_LATENCY,
+    REASON_CROWDED,
+};
+
+const char *reason_name(enum reason reason);
+
 struct cause {
     const struct row *row;
-    const char *reason; /* "slower", "more"...: docs/diff.md lists them */
+    enum reason reason;
     const char *message;
     const struct location *site; /* or NULL */
     int64_t count_ns, each_ns;   /* the change, split between their number and the cost of each */
@@ -62,14 +87,14 @@ struct diff {
     struct pool *pool;
     const struct report *reports[SIDE_COUNT];
     int64_t time_ns[SIDE_COUNT], change_ns; /* from the first call to the last, of all processes */
-    int64_t start_up_ns[SIDE_COUNT];        /* left out of those */
-    uint64_t waits[SIDE_COUNT];             /* calls that kept their thread for the device */
-    int64_t host_code_ns[SIDE_COUNT];       /* hidden or not */
-    /* Two parts of one run hold different amounts of work. Changes are then from the first's
-     * figures times this, the ratio of their commands; else it is 1.
+    int64_t start_up_ns[SIDE_COUNT];        /* left out of time_ns */
+    uint64_t waits[SIDE_COUNT];             /* calls that waited for the device */
+    int64_t host_code_ns[SIDE_COUNT];       /* all of it, on the critical path or not */
+    bool is_of_parts;                       /* the sides are two parts of one run */
+    /* Two parts hold different amounts of work, so the first's figures are multiplied by this
+     * before they are compared: the second's commands over the first's. It is 1 for two runs.
      */
     double scale;
-    bool is_of_parts;
     bool names_differ; /* they were not redacted with one key, so equal names mean nothing */
     const char *verdict;
     bool complete;

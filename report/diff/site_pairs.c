@@ -27,7 +27,7 @@ struct pairing {
     struct diff *diff;
     struct pool *pool;
     struct index pairs;
-    ARRAY(struct vote) votes; /* by those */
+    ARRAY(struct vote) votes; /* by the number of their pair */
 };
 
 static void add_vote(struct pairing *pairing, uint32_t before, uint32_t after, uint64_t calls)
@@ -48,7 +48,7 @@ static bool has_same_exact_counts(const struct tally *a, const struct tally *b)
     return is_same;
 }
 
-/* Whether a baseline would hold it. */
+/* Whether a baseline would hold a line with this tally. */
 static bool is_counted(const struct tally *tally)
 {
     return !has_same_exact_counts(tally, &(struct tally){0});
@@ -70,6 +70,7 @@ static int in_source_order(const void *left, const void *right)
     return order ?: COMPARE(a->caller->function, b->caller->function) ?: COMPARE(a->caller, b->caller);
 }
 
+/* Lists either the callers that `is_counted` or the others. */
 static struct named_caller *list_callers(struct pairing *pairing, enum side side, bool counted,
                                          struct lines *lines)
 {
@@ -85,6 +86,7 @@ static struct named_caller *list_callers(struct pairing *pairing, enum side side
                 continue;
             callers[count] = (struct named_caller){name_stack(pairing->pool, caller->stack), caller,
                                                    tally, site - model->sites.items};
+            /* No file's name begins with a slash, so no name can then match by chance. */
             if (pairing->diff->names_differ && side == AFTER)
                 callers[count].name.file =
                     pool_printf(pairing->pool, "/%s", callers[count].name.file);
@@ -112,7 +114,7 @@ static void match_callers(struct pairing *pairing, bool counted)
     free(matches);
 }
 
-/* Two runs of one build need no guessing. */
+/* Two runs of one build need no guessing, so the same address outvotes any number of calls. */
 static void match_addresses(struct pairing *pairing)
 {
     struct index places = {0};
@@ -150,6 +152,7 @@ static int most_calls_first(const void *left, const void *right)
 struct site_pairs pair_sites(struct diff *diff)
 {
     struct pairing pairing = {diff, .pool = pool_create()};
+    /* The lines that `check` sees are matched on their own, so that the two commands agree. */
     match_callers(&pairing, true);
     match_callers(&pairing, false);
     if (!diff->names_differ)

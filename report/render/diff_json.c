@@ -47,9 +47,9 @@ static json_t *causes_json(const struct diff *diff)
     json_t *list = json_array();
     EACH (cause, diff->causes) {
         json_t *json = json_pack("{s:s, s:s, s:s, s:o, s:I, s:I}", "type", types[cause->row->type],
-                                 "reason", cause->reason, "message", cause->message, "site",
-                                 place_json(cause->site), "from_count_ns", WHOLE(cause->count_ns),
-                                 "from_each_ns", WHOLE(cause->each_ns));
+                                 "reason", reason_name(cause->reason), "message", cause->message,
+                                 "site", place_json(cause->site), "from_count_ns",
+                                 WHOLE(cause->count_ns), "from_each_ns", WHOLE(cause->each_ns));
         json_object_update_new(json, row_json(cause->row));
         json_array_append_new(list, json);
     }
