@@ -79,7 +79,7 @@ static void note_judging(struct report *report)
 
 const char *binding_note(const struct model *model, const struct location *location)
 {
-    if (!location->is_plumbing || model->places->has_callers)
+    if (!location->is_binding || model->places->has_callers)
         return NULL;
     return pool_printf(model->pool,
                        "Some calls are made inside a binding (%s), and this trace has no callers. "

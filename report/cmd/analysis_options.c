@@ -16,13 +16,13 @@ double option_quantity(const char *option, const char *text, enum quantity_kind 
     return value;
 }
 
-struct moment option_moment(const char *option, const char *text)
+struct typed_time option_typed_time(const char *option, const char *text)
 {
-    struct moment moment;
-    const char *fault = parse_moment(text, &moment);
+    struct typed_time typed;
+    const char *fault = parse_typed_time(text, &typed);
     if (fault)
         fail("%s: '%s' %s", option, text, fault);
-    return moment;
+    return typed;
 }
 
 /* Nobody means nanoseconds by a bare number here. */
@@ -64,9 +64,9 @@ static struct bytes_per_item parse_bytes_per_item(char *text)
 static void take_narrowing_option(struct narrowing *narrowing, int option)
 {
     if (option == OPTION_FROM)
-        narrowing->from = option_moment("--from", optarg);
+        narrowing->from = option_typed_time("--from", optarg);
     if (option == OPTION_TO)
-        narrowing->to = option_moment("--to", optarg);
+        narrowing->to = option_typed_time("--to", optarg);
     if (option == OPTION_PROCESS)
         *APPEND(narrowing->pids) = number("--process");
     if (option == OPTION_QUEUE)

@@ -81,7 +81,7 @@ enum {
 
 /* Each fails on a bad value, naming the option. */
 double option_quantity(const char *option, const char *text, enum quantity_kind kind);
-struct moment option_moment(const char *option, const char *text);
+struct typed_time option_typed_time(const char *option, const char *text);
 
 /* Takes one of the options above, with its optarg; fails on a bad value. */
 void take_analysis_option(struct report_options *options, int option);

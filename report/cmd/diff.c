@@ -11,13 +11,13 @@ struct request {
     enum format format;
     enum detail detail;
     const char *path;
-    struct moment second_from, second_to;
+    struct typed_time second_from, second_to;
     bool is_of_parts;
 };
 
 static bool has_second_window(const struct request *request)
 {
-    return request->second_from.kind != MOMENT_UNSET || request->second_to.kind != MOMENT_UNSET;
+    return request->second_from.kind != TYPED_NOTHING || request->second_to.kind != TYPED_NOTHING;
 }
 
 static struct request read_request(int argc, char **argv)
@@ -42,9 +42,9 @@ static struct request read_request(int argc, char **argv)
         else if (option == 'a')
             request.detail = DETAIL_ALL;
         else if (option == 'F')
-            request.second_from = option_moment("--second-from", optarg);
+            request.second_from = option_typed_time("--second-from", optarg);
         else if (option == 'T')
-            request.second_to = option_moment("--second-to", optarg);
+            request.second_to = option_typed_time("--second-to", optarg);
         else
             take_analysis_option(&request.analysis, option);
     }

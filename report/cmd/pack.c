@@ -14,7 +14,7 @@
 struct request {
     const char *trace_path, *pack_path, *key_path, *calibration_path;
     struct symbol_options symbols;
-    struct moment from, to;
+    struct typed_time from, to;
     bool redact, list;
 };
 
@@ -61,9 +61,9 @@ static struct request read_request(int argc, char **argv)
         else if (option == 'k')
             request.key_path = optarg;
         else if (option == OPTION_FROM)
-            request.from = option_moment("--from", optarg);
+            request.from = option_typed_time("--from", optarg);
         else if (option == OPTION_TO)
-            request.to = option_moment("--to", optarg);
+            request.to = option_typed_time("--to", optarg);
         else if (option == OPTION_CALIBRATION)
             request.calibration_path = optarg;
         else if (option == OPTION_SYMBOLS)

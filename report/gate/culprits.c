@@ -139,7 +139,7 @@ static bool is_library_in_repository(const struct verdict *verdict, const struct
 {
     static const char copied[] =
         "*@(/opencl.hpp|/cl2.hpp|/cl.hpp|-packages/*|/_deps/*|/vcpkg_installed/*)";
-    return at->is_plumbing && at->line && at->file && verdict->root &&
+    return at->is_binding && at->line && at->file && verdict->root &&
            strncmp(at->file, verdict->root, strlen(verdict->root)) == 0 &&
            strncmp(at->file, "/usr/include/", strlen("/usr/include/")) != 0 &&
            fnmatch(copied, at->file, FNM_EXTMATCH) != 0;

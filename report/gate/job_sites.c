@@ -90,7 +90,7 @@ void gather_sites(struct gathering *gathering)
     for (size_t i = 0; i < model->places->callers.count; i++) {
         const struct caller *caller = &model->places->callers.items[i];
         struct stack released = {
-            has_stacks_option ? &caller->released_with_stacks : &caller->released, 1};
+            has_stacks_option ? &caller->old_site_with_stacks : &caller->old_site, 1};
         gathering->site_of_caller[i] =
             gathering->options->is_version_1
                 ? add_site(&copying, released, 0, caller->function)

@@ -252,7 +252,7 @@ static const char *failure_headline(struct verdict *verdict)
         EACH (culprit, outcome->culprits) {
             first = first ? first : culprit;
             lacks_lines |= !culprit->location.line;
-            in_binding |= culprit->location.is_plumbing;
+            in_binding |= culprit->location.is_binding;
         }
     }
     EACH (note, verdict->job->notes)

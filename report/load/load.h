@@ -3,11 +3,11 @@
 #define REPORT_LOAD_LOAD_H
 
 #include "report/model/model.h"
-#include "report/trace/moments.h"
+#include "report/trace/time_window.h"
 
 /* Which part of a run to analyse. All zero: the whole. */
 struct narrowing {
-    struct moment from, to; /* as typed; if either is set, they decide the next two */
+    struct typed_time from, to; /* as typed; if either is set, they decide the next two */
     int64_t from_ns, to_ns;
     ARRAY(uint32_t) pids;
     ARRAY(uint32_t) queues;     /* indexes, as reports show them */

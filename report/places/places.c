@@ -11,7 +11,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { RELEASED_MAX_FRAMES = 16, MAX_ADDRESSES = 256 };
+enum { OLD_MAX_FRAMES = 16, MAX_ADDRESSES = 256 };
 
 struct places *places_create(struct symbols *symbols)
 {
@@ -148,8 +148,8 @@ static uint32_t resolve(struct stack_store *store, const struct recorded_frame *
             frames[stored.stack.count++] = nest.frames[k];
         if (i == 0)
             stored.direct_count = stored.stack.count;
-        if (i < RELEASED_MAX_FRAMES && (i == 0 || !symbols_is_script(recorded[i].module)))
-            stored.released_count = stored.stack.count;
+        if (i < OLD_MAX_FRAMES && (i == 0 || !symbols_is_script(recorded[i].module)))
+            stored.old_count = stored.stack.count;
     }
     size_t size = stored.stack.count * sizeof(const struct location *);
     uint32_t number = add_long_key(&store->stack_numbers, frames, size);

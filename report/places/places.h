@@ -44,7 +44,7 @@ struct caller {
     /* What cltap 0.1 named, without and with --stacks. Its baselines, budgets and --silence
      * patterns speak of these.
      */
-    const struct location *released, *released_with_stacks;
+    const struct location *old_site, *old_site_with_stacks;
 };
 
 struct call_site {

@@ -77,7 +77,7 @@ static void make_sites(struct places *places, const struct member *members)
 void places_name_sites(struct places *places, const uint64_t *calls)
 {
     assert(places->sites.count == 0);
-    name_as_released(places);
+    choose_old_sites(places);
     choose_named_frames(places);
     note_unread_scripts(places->store);
     struct index sites = {0};

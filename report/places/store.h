@@ -28,8 +28,8 @@ struct stored_stack {
     enum ownership ownership; /* the highest of its frames */
     bool has_callers;         /* more than one address was recorded */
     const struct call_address *addresses;
-    size_t direct_count;   /* the frames of the first recorded address: the call itself */
-    size_t released_count; /* the frames that cltap 0.1 would have recorded with --stacks */
+    size_t direct_count; /* the frames of the first recorded address: the call itself */
+    size_t old_count;    /* the frames that cltap 0.1 would have recorded with --stacks */
 };
 
 struct stack_store {
@@ -55,7 +55,7 @@ static inline const struct stored_stack *stack_of(const struct places *places,
 /* naming.c: sets each caller's `named_frame`. */
 void choose_named_frames(struct places *places);
 
-/* released.c: sets what cltap 0.1 named for each caller. */
-void name_as_released(struct places *places);
+/* old_naming.c: sets what cltap 0.1 named for each caller. */
+void choose_old_sites(struct places *places);
 
 #endif

@@ -72,8 +72,8 @@ static bool names_site(const struct search *search, const char *pattern, const s
     /* A pattern may have been written for the frame that cltap 0.1 named. */
     for (size_t i = 0; i < place->caller_count; i++) {
         const struct caller *caller = &search->model->places->callers.items[place->callers[i]];
-        is_named |= names_function(search, pattern, caller->released) ||
-                    names_function(search, pattern, caller->released_with_stacks);
+        is_named |= names_function(search, pattern, caller->old_site) ||
+                    names_function(search, pattern, caller->old_site_with_stacks);
     }
     return is_named;
 }

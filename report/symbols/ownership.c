@@ -16,7 +16,7 @@ static bool matches_any(const char *text, const char *const *patterns)
     return false;
 }
 
-bool is_plumbing(const char *module_path, const struct location *location)
+bool is_binding_code(const char *module_path, const struct location *location)
 {
     static const char *const module_paths[] = {"*/pyopencl/*", NULL};
     static const char *const modules[] = {
@@ -58,7 +58,7 @@ enum ownership native_ownership(const char *module_path, const struct location *
         "*/vcpkg_installed/*", "*/.conan*/*",          "*/_deps/*", NULL};
     /* Test frameworks are often copied into the project, or built with it. */
     static const char *const functions[] = {"testing::*", "Catch::*", "boost::*", NULL};
-    if (is_plumbing(module_path, location))
+    if (is_binding_code(module_path, location))
         return CODE_OF_BINDING;
     if (matches_any(module_path, module_paths) || matches_any(location->file, files) ||
         matches_any(location->function, functions) || is_in_conda_environment(module_path) ||

@@ -5,7 +5,7 @@
 #include "report/symbols/symbols.h"
 
 /* A binding or a runtime, as cltap 0.1 knew them. */
-bool is_plumbing(const char *module_path, const struct location *location);
+bool is_binding_code(const char *module_path, const struct location *location);
 
 /* Both paths may be NULL. The location is of native code. */
 enum ownership native_ownership(const char *module_path, const struct location *location);

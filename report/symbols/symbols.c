@@ -178,7 +178,7 @@ struct module *symbols_script(struct symbols *symbols, const char *file, const c
         .file = *file ? source_path(pool, NULL, file) : NULL,
         .built_unix_ns = is_readable ? symbols->recorded_unix_ns : 0,
         .ownership = ownership,
-        .is_plumbing = ownership == CODE_OF_BINDING,
+        .is_binding = ownership == CODE_OF_BINDING,
     };
     return module;
 }
@@ -234,7 +234,7 @@ static size_t locate(struct symbols *symbols, struct module *module, uint64_t re
         nest[i].built_unix_ns = module->built_unix_ns;
         if (!uses_packed)
             nest[i].ownership = native_ownership(module->identity.path, &nest[i]);
-        nest[i].is_plumbing = nest[i].ownership == CODE_OF_BINDING;
+        nest[i].is_binding = nest[i].ownership == CODE_OF_BINDING;
     }
     return count;
 }
@@ -243,7 +243,7 @@ static size_t thin_out(struct location *nest, size_t count)
 {
     size_t excess = count - MIN(count, (size_t)MAX_INLINED_LOCATIONS), kept = 0;
     for (size_t i = 0; i < count && kept < MAX_INLINED_LOCATIONS; i++) {
-        if (excess && nest[i].is_plumbing)
+        if (excess && nest[i].is_binding)
             excess--;
         else
             nest[kept++] = nest[i];
@@ -314,7 +314,7 @@ size_t symbols_resolve(struct symbols *symbols, const struct module_identity *mo
 {
     struct module *found = symbols_module(symbols, module);
     struct resolved_call call = symbols_call(symbols, found, return_address);
-    if (!call.locations->line && !call.locations->is_plumbing)
+    if (!call.locations->line && !call.locations->is_binding)
         symbols_note_lack(symbols, found);
     memcpy(locations, call.locations, call.count * sizeof *locations);
     return call.count;

@@ -38,7 +38,7 @@ struct location {
     /* A source file that changed after this is not the one that ran; 0 if none can be trusted. */
     uint64_t built_unix_ns;
     enum ownership ownership;
-    bool is_plumbing; /* in a binding or a runtime, whatever the options say */
+    bool is_binding; /* in a binding or a runtime, whatever the options say */
 };
 
 enum { MAX_INLINED_LOCATIONS = 8 };

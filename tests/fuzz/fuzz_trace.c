@@ -1,6 +1,6 @@
 /* A process's file, through the analysis and every format; and its pack must report the same. */
 #include "report/pack/pack.h"
-#include "report/trace/moments.h"
+#include "report/trace/time_window.h"
 #include "tests/fuzz/harness.h"
 
 #include <jansson.h>

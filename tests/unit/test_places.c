@@ -73,7 +73,7 @@ static void a_helper_is_split_by_caller(void **state)
     assert_int_equal(site_of(first)->stack.frames[2]->line, 52);
     assert_string_equal(site_of(first)->helper->function, "upload");
     assert_ptr_equal(site_of(other)->location, site_of(wait)->location);
-    assert_int_equal(places->callers.items[first].released->line, 2);
+    assert_int_equal(places->callers.items[first].old_site->line, 2);
 }
 
 static void a_helper_may_choose_among_its_lines(void **state)

@@ -38,7 +38,7 @@ static void expect_location(const struct location *location, const char *functio
     assert_non_null(location->function);
     assert_string_equal(location->function, function);
     assert_int_equal(location->line, line);
-    assert_false(location->is_plumbing);
+    assert_false(location->is_binding);
     assert_int_equal(access(location->file, R_OK), 0);
     assert_string_equal(basename(location->file), "calls.cpp");
 }
@@ -79,7 +79,7 @@ static void a_deep_nest_keeps_the_users_frame(void **state)
     struct subject_call call = call_subject("optimised.so", "call_binding");
     assert_int_equal(resolve(call), MAX_INLINED_LOCATIONS);
     for (int i = 0; i < MAX_INLINED_LOCATIONS - 1; i++)
-        assert_true(found[i].is_plumbing);
+        assert_true(found[i].is_binding);
     expect_location(&found[MAX_INLINED_LOCATIONS - 1], "call_binding", call.line);
 }
 
@@ -221,7 +221,7 @@ static void knows_plumbing(void **state)
         struct location location = {.module = basename(cases[i].module),
                                     .function = cases[i].function,
                                     .file = cases[i].file};
-        assert_int_equal(is_plumbing(cases[i].module, &location), cases[i].expected);
+        assert_int_equal(is_binding_code(cases[i].module, &location), cases[i].expected);
     }
 }
 

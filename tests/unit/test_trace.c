@@ -1,6 +1,6 @@
 #include "report/trace/input_limits.h"
-#include "report/trace/moments.h"
 #include "report/trace/records.h"
+#include "report/trace/time_window.h"
 #include "report/trace/trace.h"
 #include "tests/unit/support/scratch.h"
 #include "tests/unit/support/trace_builder.h"

@@ -23,7 +23,7 @@ static void survey(struct usage *usages, struct index *facts, struct stack stack
 {
     for (size_t i = 0; i < stack.count; i++) {
         const struct frame *frame = frame_at(stack, i);
-        if (frame->function == NO_FUNCTION || frame->location.is_plumbing)
+        if (frame->function == NO_FUNCTION || frame->location.is_binding)
             continue;
         struct usage *usage = &usages[frame->function];
         usage->lines += is_new_fact(facts, HAS_LINE, frame, frame);
@@ -45,7 +45,7 @@ static bool is_helper(const struct usage *usages, const struct frame *frame, boo
 
 static size_t next_own_frame(struct stack stack, size_t from)
 {
-    while (from < stack.count && stack.frames[from]->is_plumbing)
+    while (from < stack.count && stack.frames[from]->is_binding)
         from++;
     return from;
 }
@@ -63,23 +63,23 @@ static const struct location *frame_to_name(const struct usage *usages, struct s
     return stack.frames[chosen];
 }
 
-void name_as_released(struct places *places)
+void choose_old_sites(struct places *places)
 {
     struct usage *usages = NEW_ARRAY(struct usage, places->store->functions.count + 1);
     struct index facts = {0};
     EACH (caller, places->callers) {
         const struct stored_stack *stored = stack_of(places, caller);
         if (stored->has_callers)
-            survey(usages, &facts, (struct stack){caller->stack.frames, stored->released_count},
+            survey(usages, &facts, (struct stack){caller->stack.frames, stored->old_count},
                    caller->enqueues);
     }
     EACH (caller, places->callers) {
         const struct stored_stack *stored = stack_of(places, caller);
         struct stack direct = {caller->stack.frames, stored->direct_count};
-        struct stack unwound = {caller->stack.frames, stored->released_count};
-        caller->released = frame_to_name(NULL, direct);
-        caller->released_with_stacks =
-            stored->has_callers ? frame_to_name(usages, unwound) : caller->released;
+        struct stack unwound = {caller->stack.frames, stored->old_count};
+        caller->old_site = frame_to_name(NULL, direct);
+        caller->old_site_with_stacks =
+            stored->has_callers ? frame_to_name(usages, unwound) : caller->old_site;
     }
     index_free(&facts);
     free(usages);

@@ -1,6 +1,5 @@
-#include "report/trace/moments.h"
+#include "report/trace/time_window.h"
 
-#include "cltap/quantity.h"
 #include "report/base/errors.h"
 #include "report/base/units.h"
 #include "report/trace/excerpt.h"
@@ -8,7 +7,6 @@
 #include "report/trace/process.h"
 #include "report/trace/spans.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,69 +14,6 @@
 
 #define SECOND INT64_C(1000000000)
 #define DAY (SECOND * 24 * 3600)
-/* Of what a trace claims: over a year, and far from overflowing. */
-#define LONGEST_RUN_NS (INT64_C(1) << 55)
-
-static const char *parse_length(const char *text, struct moment *moment)
-{
-    moment->kind = *text == '-' ? MOMENT_BEFORE_END : MOMENT_AFTER_START;
-    text += *text == '-';
-    double ns;
-    const char *fault = parse_quantity(text, QUANTITY_TIME, &ns);
-    if (fault)
-        return fault;
-    /* Nobody means nanoseconds by a bare number here. */
-    if (ns > 0 && text[strspn(text, "0123456789 \t\r\n")] == '\0')
-        return "needs a unit of time: ns, us, ms, s, min or h";
-    moment->ns = MIN(ns, LONGEST_RUN_NS);
-    return NULL;
-}
-
-static const char *skip_spaces(const char *text)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    return text;
-}
-
-/* NULL if it is no time of day. */
-static const char *parse_clock(const char *text, struct moment *moment)
-{
-    const char *rest = strptime(text, "%H:%M", &moment->clock);
-    if (!rest || *rest != ':')
-        return rest;
-    rest = strptime(rest, ":%S", &moment->clock);
-    if (!rest || (*rest != '.' && *rest != ','))
-        return rest;
-    for (int64_t weight = SECOND / 10; isdigit((unsigned char)*++rest); weight /= 10)
-        moment->ns += (*rest - '0') * weight;
-    return rest;
-}
-
-static const char *parse_zone(const char *text, struct moment *moment)
-{
-    moment->has_zone = *text;
-    if (strncasecmp(text, "UTC", strlen("UTC")) == 0)
-        return text + strlen("UTC");
-    return toupper((unsigned char)*text) == 'Z' ? text + 1
-           : *text                              ? strptime(text, "%z", &moment->clock)
-                                                : text;
-}
-
-const char *parse_moment(const char *text, struct moment *moment)
-{
-    *moment = (struct moment){0};
-    text = skip_spaces(text);
-    if (!strchr(text, ':'))
-        return parse_length(text, moment);
-    const char *rest = strptime(text, "%Y-%m-%d", &moment->clock);
-    moment->kind = rest ? MOMENT_WITH_DATE : MOMENT_OF_A_DAY;
-    rest = parse_clock(rest ? rest + (toupper((unsigned char)*rest) == 'T') : text, moment);
-    rest = rest ? parse_zone(skip_spaces(rest), moment) : NULL;
-    if (!rest || *skip_spaces(rest))
-        return "is no time of day, such as 14:03:20 or '2031-05-17 14:03:20.5 +02:00'";
-    return NULL;
-}
 
 /* Processes of one boot share a clock. Others are placed by their wall clocks. */
 int64_t start_in_run(const struct trace *trace, const struct trace_file *file)
@@ -129,14 +64,14 @@ static struct held_time find_held_time(struct trace *trace)
     return held;
 }
 
-static int64_t time_on_date(const struct held_time *held, struct moment moment)
+static int64_t time_on_date(const struct held_time *held, struct typed_time typed)
 {
-    long offset = moment.clock.tm_gmtoff;
-    moment.clock.tm_isdst = -1;
-    time_t seconds = moment.has_zone ? timegm(&moment.clock) - offset : mktime(&moment.clock);
+    long offset = typed.clock.tm_gmtoff;
+    typed.clock.tm_isdst = -1;
+    time_t seconds = typed.has_zone ? timegm(&typed.clock) - offset : mktime(&typed.clock);
     seconds -= held->start_unix_ns / SECOND;
     seconds = MAX(MIN(seconds, LONGEST_RUN_NS / SECOND), -LONGEST_RUN_NS / SECOND);
-    return seconds * SECOND + moment.ns - held->start_unix_ns % SECOND;
+    return seconds * SECOND + typed.ns - held->start_unix_ns % SECOND;
 }
 
 static int64_t distance_from(const struct held_time *held, int64_t ns)
@@ -148,16 +83,16 @@ static int64_t distance_from(const struct held_time *held, int64_t ns)
 }
 
 /* Takes the day on which that time is nearest to what the trace holds, and of equals the last. */
-static int64_t time_on_best_day(const struct held_time *held, struct moment moment)
+static int64_t time_on_best_day(const struct held_time *held, struct typed_time typed)
 {
     int64_t best = 0, best_distance = INT64_MAX;
     for (int64_t day = -DAY; day <= held->end_ns + 2 * DAY; day += DAY / 2) {
         struct tm date;
         gmtime_r(&(time_t){held->start_unix_ns / SECOND + day / SECOND}, &date);
-        moment.clock.tm_year = date.tm_year;
-        moment.clock.tm_mon = date.tm_mon;
-        moment.clock.tm_mday = date.tm_mday;
-        int64_t ns = time_on_date(held, moment), distance = distance_from(held, ns);
+        typed.clock.tm_year = date.tm_year;
+        typed.clock.tm_mon = date.tm_mon;
+        typed.clock.tm_mday = date.tm_mday;
+        int64_t ns = time_on_date(held, typed), distance = distance_from(held, ns);
         if (distance <= best_distance) {
             best = ns;
             best_distance = distance;
@@ -166,35 +101,35 @@ static int64_t time_on_best_day(const struct held_time *held, struct moment mome
     return best;
 }
 
-static int64_t time_of(const struct held_time *held, struct moment moment)
+static int64_t time_of(const struct held_time *held, struct typed_time typed)
 {
-    switch (moment.kind) {
-    case MOMENT_BEFORE_END:
-        return held->end_ns - moment.ns;
-    case MOMENT_OF_A_DAY:
-        return time_on_best_day(held, moment);
-    case MOMENT_WITH_DATE:
-        return time_on_date(held, moment);
+    switch (typed.kind) {
+    case TYPED_BEFORE_END:
+        return held->end_ns - typed.ns;
+    case TYPED_TIME_OF_DAY:
+        return time_on_best_day(held, typed);
+    case TYPED_WITH_DATE:
+        return time_on_date(held, typed);
     default:
-        return moment.ns;
+        return typed.ns;
     }
 }
 
-bool find_window(struct trace *trace, struct moment from, struct moment to,
+bool find_window(struct trace *trace, struct typed_time from, struct typed_time to,
                  struct time_window *window)
 {
     struct held_time held = {0};
-    if (from.kind > MOMENT_AFTER_START || to.kind > MOMENT_AFTER_START)
+    if (from.kind > TYPED_AFTER_START || to.kind > TYPED_AFTER_START)
         held = find_held_time(trace);
     int64_t from_ns = time_of(&held, from), to_ns = time_of(&held, to);
     /* In a run of days, the two may have been put on different ones. */
-    if (from.kind == MOMENT_OF_A_DAY && to.kind == MOMENT_OF_A_DAY && held.end_ns > DAY / 2)
+    if (from.kind == TYPED_TIME_OF_DAY && to.kind == TYPED_TIME_OF_DAY && held.end_ns > DAY / 2)
         to_ns = from_ns + ((to_ns - from_ns) % DAY + DAY) % DAY;
     free(held.spans.items);
     *window = (struct time_window){MAX(from_ns, 0), to_ns};
-    if (to.kind == MOMENT_UNSET || to_ns > window->from_ns)
+    if (to.kind == TYPED_NOTHING || to_ns > window->from_ns)
         return true;
-    if (to_ns <= from_ns && from.kind != MOMENT_UNSET)
+    if (to_ns <= from_ns && from.kind != TYPED_NOTHING)
         complain("--to must be later than --from");
     else
         complain("--to is %s before the run began; a time of day is in this machine's zone unless "
