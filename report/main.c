@@ -6,6 +6,7 @@
 
 #include <locale.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 static const struct verb *const verbs[] = {
@@ -61,8 +62,8 @@ static void do_nothing(int signal_number)
     (void)signal_number;
 }
 
-/* Makes a write past `ulimit -f` an error to report. A program that we start would inherit an
- * ignored signal, but not a handler.
+/* Makes a write past `ulimit -f` an error to report. It takes a handler, because a program that we
+ * start would inherit SIG_IGN. If the signal was ignored already, it stays so.
  */
 static void survive_file_size_limit(void)
 {
@@ -85,7 +86,7 @@ int main(int argc, char **argv)
     if (strcmp(word, "--print-library") == 0)
         return print_library();
     if (asks_help && argc > 2)
-        fputs(find_verb(argv[2])->help, stdout);
+        print_verb_help(find_verb(argv[2]));
     else if (asks_help)
         print_help(stdout);
     else if (strcmp(word, "--version") == 0 || strcmp(word, "version") == 0)

@@ -8,8 +8,6 @@
 
 #include "report/base/errors.h"
 #include "report/cmd/run_folder.h"
-#include "report/cmd/verb.h"
-#include "report/trace/files.h"
 #include "report/trace/process.h"
 
 #include <errno.h>
@@ -29,30 +27,23 @@ enum {
     LOCK_TRIES = 3000,
 };
 
-/* Whether another host's rank still runs cannot be seen. One that began this near to ours may. */
+/* We cannot see whether a rank on another host still runs. One whose trace has no ending is taken
+ * to be running if it began within this long of ours.
+ */
 #define SAME_JOB_NS (600 * 1e9)
 
-/* The traces of a folder whose processes have ended. */
+/* Stands for a set of traces: two sets with the same count and sum are taken to be the same. */
 struct coverage {
     uint64_t count, sum_of_starts;
 };
 
-struct survey {
+/* What an exiting process finds in its folder. */
+struct neighbours {
     struct cltap_header own;
     const char *executable;
     struct coverage ended;
     bool has_running_peer;
 };
-
-static bool read_header(const char *path, struct cltap_header *header)
-{
-    const char *problem;
-    int file = open_regular_file(path, &problem);
-    bool was_read = file >= 0 && read(file, header, sizeof *header) == sizeof *header;
-    if (file >= 0)
-        close(file);
-    return was_read;
-}
 
 static bool runs_executable(uint32_t pid, const char *executable)
 {
@@ -62,37 +53,37 @@ static bool runs_executable(uint32_t pid, const char *executable)
 }
 
 /* A peer is another rank, or another process of the same program. */
-static bool is_running_peer(const struct survey *survey, const struct cltap_header *other)
+static bool is_running_peer(const struct neighbours *found, const struct cltap_header *other)
 {
-    const struct cltap_header *own = &survey->own;
+    const struct cltap_header *own = &found->own;
     bool are_ranks = own->rank >= 0 && other->rank >= 0;
     if (memcmp(own->boot_id, other->boot_id, sizeof own->boot_id) != 0)
         return are_ranks &&
                llabs((int64_t)(own->start_unix_ns - other->start_unix_ns)) < SAME_JOB_NS;
     return process_is_running(other) &&
-           (are_ranks || runs_executable(other->pid, survey->executable));
+           (are_ranks || runs_executable(other->pid, found->executable));
 }
 
-static void add_to_survey(const char *path, void *data)
+static void add_process(const char *path, void *data)
 {
-    struct survey *survey = data;
+    struct neighbours *found = data;
     struct cltap_header header;
-    if (!read_header(path, &header))
+    if (!read_trace_header(path, &header))
         return;
-    if (header.ending == CLTAP_ENDING_NONE && is_running_peer(survey, &header)) {
-        survey->has_running_peer = true;
+    if (header.ending == CLTAP_ENDING_NONE && is_running_peer(found, &header)) {
+        found->has_running_peer = true;
     } else if (!process_is_running(&header)) {
-        survey->ended.count++;
-        survey->ended.sum_of_starts += header.start_unix_ns;
+        found->ended.count++;
+        found->ended.sum_of_starts += header.start_unix_ns;
     }
 }
 
-static struct survey survey_folder(const char *folder, const char *own, const char *executable)
+static struct neighbours look_around(const char *folder, const char *own, const char *executable)
 {
-    struct survey survey = {.own.rank = -1, .executable = executable};
-    read_header(own, &survey.own);
-    visit_traces(folder, add_to_survey, &survey);
-    return survey;
+    struct neighbours found = {.own.rank = -1, .executable = executable};
+    read_trace_header(own, &found.own);
+    visit_traces(folder, add_process, &found);
+    return found;
 }
 
 /* The last peer may be killed, so the first to leave says where the report can be had. */
@@ -142,7 +133,7 @@ static bool write_report(const char *trace, const char *path, const char *folder
 static bool report_in_turn(struct pool *pool, int lock, const char *folder, const char *trace_file,
                            struct coverage ended)
 {
-    const char *path = pool_printf(pool, "%s/report.txt", folder);
+    const char *path = pool_printf(pool, "%s/" REPORT_NAME, folder);
     struct coverage before;
     if (pread(lock, &before, sizeof before, 0) != sizeof before || access(path, F_OK) != 0)
         before = (struct coverage){0};
@@ -163,14 +154,14 @@ int report_after_exit(const char *trace_file, const char *executable)
                              ? "."
                              : pool_printf(pool, "%.*s", (int)(name - trace_file - 1), trace_file);
     bool is_done = true;
-    if (survey_folder(folder, trace_file, executable).has_running_peer) {
-        leave_to_peers(folder, pool_printf(pool, "%s/report.txt", folder));
+    if (look_around(folder, trace_file, executable).has_running_peer) {
+        leave_to_peers(folder, pool_printf(pool, "%s/" REPORT_NAME, folder));
     } else {
         int lock = open(pool_printf(pool, "%s/" REPORT_LOCK_NAME, folder),
                         O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
         if ((is_done = take_turn(lock)))
             is_done = report_in_turn(pool, lock, folder, trace_file,
-                                     survey_folder(folder, trace_file, executable).ended);
+                                     look_around(folder, trace_file, executable).ended);
         else
             complain("another process has been writing the report for a minute; if it fails, run: "
                      "cltap report %s",

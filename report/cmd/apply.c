@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+/* Checks the plan, and tells the library where it is. */
 static void name_plan(const char *path)
 {
     static struct cltap_plan plan;
@@ -24,10 +25,8 @@ static void name_plan(const char *path)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {{0}};
     set_failure_status(STATUS_RUN_FAILED);
-    while (next_option(&apply_verb, argc, argv, "+", options) != -1)
-        continue;
+    read_options(&apply_verb, argc, argv, NULL);
     char **command = argv + optind + 1;
     if (optind < argc && *command && strcmp(*command, "--") == 0)
         command++;
@@ -43,12 +42,13 @@ static int run(int argc, char **argv)
 }
 
 const struct verb apply_verb = {
-    "apply",
-    "Run a program with a saved plan of changes",
-    "Usage: cltap apply PLAN -- PROGRAM [ARGUMENT]...\n"
-    "Runs the program with the changes that 'cltap try --save-plan' put in PLAN.\n"
-    "On another build of the program it changes nothing, and says so.\n"
-    "Ends as the program does; 125 is cltap's own failure.\n\n"
-    "Example:\n  cltap apply app.plan -- ./my-program input.dat\n",
-    run,
+    .name = "apply",
+    .summary = "Run a program with a saved plan of changes",
+    .usage = "Usage: cltap apply PLAN -- PROGRAM [ARGUMENT]...\n"
+             "Runs the program with the changes that 'cltap try --save-plan' put in PLAN.\n"
+             "On another build of the program it changes nothing, and says so.\n"
+             "Ends as the program does; 125 is cltap's own failure.\n",
+    .example = "cltap apply app.plan -- ./my-program input.dat",
+    .takes_program = true,
+    .run = run,
 };

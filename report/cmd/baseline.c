@@ -1,58 +1,36 @@
 #include "report/gate/baseline.h"
 
 #include "report/base/errors.h"
+#include "report/base/text.h"
 #include "report/base/units.h"
-#include "report/cmd/analysis_options.h"
-#include "report/cmd/process_options.h"
+#include "report/cmd/output.h"
 #include "report/cmd/same_file.h"
+#include "report/cmd/shared_options.h"
 
 #include <stdlib.h>
 
-enum { BY_RUN, BY_TEST, BY_UNSTATED };
+enum unit { BY_RUN, BY_TEST, BY_UNSTATED };
 
 struct request {
     struct report_options analysis;
     struct process_rules processes;
     struct update update;
     const char *path;
-    int by;
+    enum unit by;
     bool with_times, updates;
 };
 
-static void take_option(struct request *request, struct pool *pool, int option)
+static void take_unit(void *field, const char *option, const char *text)
 {
-    static const char *const units[] = {"run", "test", NULL};
-    if (option == 'o')
-        request->path = optarg;
-    else if (option == 'b')
-        request->by = choose("--by", optarg, units);
-    else if (option == 'a')
-        *APPEND(request->update.accepted) = optarg;
-    else if (option == 't')
-        request->with_times = true;
-    else if (option == 'p')
-        request->update.prunes = true;
-    else if (option != 'u' && !take_process_option(&request->processes, pool, option))
-        take_analysis_option(&request->analysis, option);
-    request->updates |= option == 'u' || option == 'a' || option == 'p';
+    *(enum unit *)field = choose(option, text, (const char *[]){"run", "test", NULL});
 }
 
-static struct request parse_request(int argc, char **argv, struct pool *pool)
+static struct request read_request(int argc, char **argv, struct pool *pool)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"by", required_argument, NULL, 'b'},
-        {"update", no_argument, NULL, 'u'},
-        {"accept", required_argument, NULL, 'a'},
-        {"prune", no_argument, NULL, 'p'},
-        {"time", no_argument, NULL, 't'},
-        PROCESS_OPTIONS,
-        SYMBOL_OPTIONS,
-        {0},
-    };
     struct request request = {DEFAULT_REPORT_OPTIONS, .by = BY_UNSTATED};
-    for (int option; (option = next_option(&baseline_verb, argc, argv, "o:", options)) != -1;)
-        take_option(&request, pool, option);
+    read_options(&baseline_verb, argc, argv, &request);
+    make_rules_printable(&request.processes, pool);
+    request.updates |= request.update.accepted.count || request.update.prunes;
     if (optind == argc)
         fail_usage(&baseline_verb, "name the trace of a good run");
     if (!request.path)
@@ -159,32 +137,44 @@ static bool write_baseline(struct request *request, struct baseline *older, char
 static int run(int argc, char **argv)
 {
     struct pool *pool = pool_create();
-    struct request request = parse_request(argc, argv, pool);
+    struct request request = read_request(argc, argv, pool);
     struct baseline older = {0};
     bool is_written = (!request.updates || load_older(&older, pool, request.path)) &&
                       write_baseline(&request, &older, argv + optind, argc - optind);
     baseline_free(&older);
     free(request.update.accepted.items);
-    free(request.processes.left_out.items);
-    free(request.processes.may_crash.items);
+    free_process_rules(&request.processes);
     free_analysis_options(&request.analysis);
     pool_destroy(pool);
     return is_written ? STATUS_OK : STATUS_BAD_INPUT;
 }
 
+static const struct verb_option options[] = {
+    {"--output", "FILE", take_text, IN_REQUEST(path), .help = "Write here; - is stdout",
+     .letter = 'o'},
+    {"--by", "UNIT", take_unit, IN_REQUEST(by),
+     .help = "run (default), or test: each test has its own limits"},
+    {"--update", NULL, take_switch, IN_REQUEST(updates),
+     .help = "Add new tests to FILE, and leave the others alone"},
+    {"--accept", "PATTERN", take_texts, IN_REQUEST(update.accepted),
+     .help = "Update, and write these tests anew"},
+    {"--prune", NULL, take_switch, IN_REQUEST(update.prunes),
+     .help = "Update, and drop the tests that did not run"},
+    {"--time", NULL, take_switch, IN_REQUEST(with_times),
+     .help = "Keep times too, for 'cltap check --time'; 5 to 50 runs"},
+    {0},
+};
+
 const struct verb baseline_verb = {
-    "baseline",
-    "Save what a good run transfers, for 'cltap check' to compare with",
-    "Usage: cltap baseline TRACE... -o FILE [OPTION]...\n"
-    "Writes a JSON file to commit. Several traces are repeats of one job, and teach\n"
-    "the range of a count that varies.\n\n"
-    "  -o, --output FILE      Write here; - is stdout\n"
-    "  --by UNIT              run (default), or test: each test has its own limits\n"
-    "  --update               Add new tests to FILE, and leave the others alone\n"
-    "  --accept PATTERN       Update, and write these tests anew\n"
-    "  --prune                Update, and drop the tests that did not run\n"
-    "  --time                 Keep times too, for 'cltap check --time'; 5 to 50 runs\n" PROCESS_HELP
-        SYMBOL_HELP "\n"
-    "Example:\n  cltap baseline --by test trace -o cltap-baseline.json\n",
-    run,
+    .name = "baseline",
+    .summary = "Save what a good run transfers, for 'cltap check' to compare with",
+    .usage = "Usage: cltap baseline TRACE... -o FILE [OPTION]...\n"
+             "Writes a JSON file to commit. Several traces are repeats of one job, and teach\n"
+             "the range of a count that varies.\n",
+    .groups = {{.options = options},
+               {process_options, .offset = IN_REQUEST(processes)},
+               {own_code_options, .offset = IN_REQUEST(analysis)},
+               {symbol_options, .offset = IN_REQUEST(analysis)}},
+    .example = "cltap baseline --by test trace -o cltap-baseline.json",
+    .run = run,
 };

@@ -2,8 +2,9 @@
 #include "report/base/errors.h"
 #include "report/base/numbers.h"
 #include "report/base/text.h"
-#include "report/base/units.h"
-#include "report/cmd/verb.h"
+#include "report/cmd/calibration_tables.h"
+#include "report/cmd/output.h"
+#include "report/cmd/shared_options.h"
 #include "report/probe/measure.h"
 #include "report/probe/opencl.h"
 #include "report/trace/files.h"
@@ -13,32 +14,18 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* For the whole machine; the rest of 20 s is for drivers that overrun their share. */
+/* For all devices together. The help promises 20 s, which leaves room for a driver to overrun. */
 #define BUDGET_NS INT64_C(14000000000)
 
 struct request {
-    const char *path, *device, *library;
-    int64_t timeout_ns;
+    const char *path, *device;
+    struct driver_choice driver;
 };
 
-static struct request parse_request(int argc, char **argv)
+static struct request read_request(int argc, char **argv)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"device", required_argument, NULL, 'd'},
-                                            {"library", required_argument, NULL, 'l'},
-                                            {"timeout", required_argument, NULL, 't'},
-                                            {0}};
-    struct request request = {.device = "", .timeout_ns = DEFAULT_TIMEOUT_NS};
-    for (int option; (option = next_option(&calibrate_verb, argc, argv, "o:", options)) != -1;) {
-        if (option == 'o')
-            request.path = optarg;
-        else if (option == 'd')
-            request.device = optarg;
-        else if (option == 'l')
-            request.library = optarg;
-        else
-            request.timeout_ns = parse_timeout(optarg);
-    }
+    struct request request = {.device = "", .driver = DEFAULT_DRIVER_CHOICE};
+    read_options(&calibrate_verb, argc, argv, &request);
     if (optind < argc)
         fail_usage(&calibrate_verb, "unexpected '%s': name the output with -o", argv[optind]);
     return request;
@@ -64,97 +51,34 @@ static const char *open_cache(struct calibration *calibration, struct pool *pool
     return path;
 }
 
-static bool is_wanted(const struct survey *survey, size_t index, const char *pattern)
+/* Of identical devices only the first is measured, as a calibration cannot tell them apart. */
+static bool is_wanted(const struct discovery *discovery, size_t index, const char *pattern)
 {
-    const struct surveyed_device *device = &survey->devices[index];
-    for (const struct surveyed_device *twin = survey->devices; twin < device; twin++)
+    const struct discovered_device *device = &discovery->devices[index];
+    for (const struct discovered_device *twin = discovery->devices; twin < device; twin++)
         if (strcmp(twin->name, device->name) == 0 &&
             strcmp(twin->driver_version, device->driver_version) == 0)
             return false;
     return strcasestr(device->name, pattern);
 }
 
-static size_t find_devices(struct survey *survey, const struct request *request)
+static size_t find_devices(struct discovery *discovery, const struct request *request)
 {
-    const char *problem = survey_machine(survey, request->library, request->timeout_ns);
+    const char *problem =
+        discover_devices(discovery, request->driver.library, request->driver.timeout_ns);
     if (problem)
         fail("cannot start OpenCL: %s; 'cltap doctor' says more", problem);
-    if (survey->device_count == 0)
+    if (discovery->device_count == 0)
         fail("there is no OpenCL device to measure; 'cltap doctor' says more");
     size_t wanted = 0;
-    for (size_t i = 0; i < survey->device_count; i++)
-        wanted += is_wanted(survey, i, request->device);
+    for (size_t i = 0; i < discovery->device_count; i++)
+        wanted += is_wanted(discovery, i, request->device);
     if (!wanted)
         fail("no device has '%s' in its name; 'cltap doctor' lists them", request->device);
     return wanted;
 }
 
-static void print_curve(const char *name, const struct curve *curve)
-{
-    const struct curve_point *last = &curve->points[curve->count - 1];
-    /* A map that takes no longer as it grows moves nothing. */
-    bool moves_data = !strstr(name, "map_") || last->ns > 8 * curve->points[0].ns;
-    printf("  %-24s%10s%12s%12s\n", name, show_time(curve->points[0].ns).text,
-           show_rate(moves_data ? (double)last->bytes / last->ns : 0).text,
-           show_bytes(last->bytes).text);
-}
-
-static void print_curves(const struct device_calibration *device)
-{
-    printf("  %-24s%10s%12s%12s\n", "Transfer", "Latency", "Bandwidth", "at");
-    for (enum transfer_type transfer_type = 0; transfer_type < TRANSFER_TYPE_COUNT; transfer_type++)
-        print_curve(transfer_type_name(transfer_type), &device->curves[transfer_type]);
-    for (enum extra_curve extra = 0; extra < EXTRA_UNBLOCK_WRITE_PAGEABLE; extra++)
-        if (device->extras[extra].count)
-            print_curve(extra_curve_name(extra), &device->extras[extra]);
-    printf("  Pinning memory takes %s for each MiB.\n", show_time(device->pin_ns_per_mib).text);
-}
-
-static void print_unblocking(const struct device_calibration *device)
-{
-    const struct curve *sizes = &device->extras[EXTRA_UNBLOCK_WRITE_PAGEABLE];
-    printf("\n  %-16s", "Not blocking in");
-    for (size_t i = 0; i < sizes->count; i++)
-        printf("%11s", show_bytes(sizes->points[i].bytes).text);
-    for (enum extra_curve extra = EXTRA_UNBLOCK_WRITE_PAGEABLE; extra < EXTRA_COUNT; extra++) {
-        printf("\n  %-16s", extra_curve_name(extra) + strlen("unblock_"));
-        for (size_t i = 0; i < device->extras[extra].count; i++) {
-            int64_t ns = device->extras[extra].points[i].ns;
-            struct shown time = show_time(llabs(ns));
-            printf("%*c%s", 11 - (int)strlen(time.text), ns < 0 ? '-' : '+', time.text);
-        }
-    }
-    puts("\n  The change in a loop's time, for each transfer: - is a gain, and + a loss.");
-}
-
-static void print_tiny_costs(const struct device_calibration *device)
-{
-    const struct tiny_cost *kinds[] = {device->plain, device->flagged, device->profiled};
-    printf("\n  %-12s%30s%32s\n  %-12s%10s%10s%10s%12s%10s%10s\n", "", "Each waited for",
-           "In a stream", "Tiny command", "Plain", "Flag", "Events", "Plain", "Flag", "Events");
-    for (enum tiny_command command = 0; command < TINY_COUNT; command++) {
-        printf("  %-12s", tiny_command_name(command));
-        for (int i = 0; i < 3; i++)
-            printf("%10s", show_time(kinds[i][command].waited_ns).text);
-        for (int i = 0; i < 3; i++)
-            printf("%*s", i ? 10 : 12, show_time(kinds[i][command].streamed_ns).text);
-        putchar('\n');
-    }
-    puts("  Flag: profiling is on. Events: each command also has an event.\n");
-}
-
-static void print_device(const struct device_calibration *device)
-{
-    printf("%s, driver %s", device->name, device->driver_version);
-    if (device->pcie_lanes)
-        printf(", PCIe %g GT/s x%u", device->pcie_megatransfers / 1000.0, device->pcie_lanes);
-    puts("\n");
-    print_curves(device);
-    print_unblocking(device);
-    print_tiny_costs(device);
-}
-
-static bool measure(struct measurement *measurement, const struct surveyed_device *device,
+static bool measure(struct measurement *measurement, const struct discovered_device *device,
                     struct pool *pool, int64_t timeout_ns)
 {
     const char *name = printable_text(pool, device->name);
@@ -176,37 +100,36 @@ static bool measure(struct measurement *measurement, const struct surveyed_devic
 
 static int run(int argc, char **argv)
 {
-    static struct survey survey;
-    struct request request = parse_request(argc, argv);
+    static struct discovery discovery;
+    struct request request = read_request(argc, argv);
     refuse_to_be_profiled();
     int64_t deadline = monotonic_ns() + BUDGET_NS;
     struct pool *pool = pool_create();
     struct calibration calibration = {0};
-    struct output output =
-        output_open(request.path ? request.path : open_cache(&calibration, pool));
-    bool prints_tables = output.stream != stdout, measured_any = false;
+    const char *path = request.path ? request.path : open_cache(&calibration, pool);
+    require_writable("-o", path);
+    bool prints_tables = !means_stdout(path), measured_any = false;
 
-    for (size_t left = find_devices(&survey, &request), i = 0; left > 0; i++) {
-        if (!is_wanted(&survey, i, request.device))
+    for (size_t left = find_devices(&discovery, &request), i = 0; left > 0; i++) {
+        if (!is_wanted(&discovery, i, request.device))
             continue;
         int64_t time_left = deadline - monotonic_ns();
-        struct measurement measurement = {.library = survey.loader,
-                                          .device = i,
-                                          .budget_ns =
-                                              MAX(time_left, BUDGET_NS / 10) / (int64_t)left--};
-        if (!measure(&measurement, &survey.devices[i], pool, request.timeout_ns))
+        int64_t share_ns = MAX(time_left, BUDGET_NS / 10) / (int64_t)left--;
+        struct measurement measurement = {discovery.loader, i, .budget_ns = share_ns};
+        if (!measure(&measurement, &discovery.devices[i], pool, request.driver.timeout_ns))
             continue;
         measured_any = true;
         calibration_put(&calibration, &measurement.result);
         if (prints_tables)
-            print_device(&measurement.result);
+            print_calibration(&measurement.result);
     }
     if (!measured_any)
         fail("no device could be measured, so nothing was saved");
+    struct output output = output_open(path);
     calibration_write(&calibration, output.stream);
     output_close(&output);
     if (prints_tables)
-        printf("Saved in %s.\n%s\n", output.path,
+        printf("Saved in %s.\n%s\n", path,
                request.path ? "Name it with --calibration to use it."
                             : "Reports will use it for these devices and drivers.");
     free(calibration.devices.items);
@@ -214,17 +137,22 @@ static int run(int argc, char **argv)
     return STATUS_OK;
 }
 
+static const struct verb_option options[] = {
+    {"--output", "FILE", take_text, IN_REQUEST(path),
+     .help = "Save here, and not in ~/.cache/cltap/calibration.json", .letter = 'o'},
+    {"--device", "TEXT", take_text, IN_REQUEST(device),
+     .help = "Only the devices with TEXT in their names"},
+    {0},
+};
+
 const struct verb calibrate_verb = {
     .name = "calibrate",
     .summary = "Measure this machine's devices, for better estimates",
-    .help =
-        "Usage: cltap calibrate [OPTION]...\n"
-        "Measures what transfers, launches and profiling cost on each device, in under\n"
-        "20 seconds. Run it while the machine is idle. Later reports use the result for\n"
-        "traces from the same device and driver.\n\n"
-        "  -o FILE          Save here, and not in ~/.cache/cltap/calibration.json\n"
-        "  --device TEXT    Only the devices with TEXT in their names\n" LIBRARY_HELP TIMEOUT_HELP
-        "\n"
-        "Example:\n  cltap calibrate --device nvidia -o gpu.json\n",
+    .usage = "Usage: cltap calibrate [OPTION]...\n"
+             "Measures what transfers, launches and profiling cost on each device, in under\n"
+             "20 seconds. Run it while the machine is idle. Later reports use the result for\n"
+             "traces from the same device and driver.\n",
+    .groups = {{.options = options}, {driver_options, .offset = IN_REQUEST(driver)}},
+    .example = "cltap calibrate --device nvidia -o gpu.json",
     .run = run,
 };

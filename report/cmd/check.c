@@ -1,7 +1,7 @@
 #include "report/base/errors.h"
-#include "report/cmd/analysis_options.h"
-#include "report/cmd/process_options.h"
+#include "report/cmd/output.h"
 #include "report/cmd/same_file.h"
+#include "report/cmd/shared_options.h"
 #include "report/gate/budget.h"
 #include "report/gate/gates.h"
 #include "report/gate/input.h"
@@ -25,70 +25,45 @@ struct request {
     bool with_times, has_tolerance;
 };
 
-static void take_tolerance(struct tolerance tolerances[EXACT_FIGURES], char *text)
+/* "5%", "commands=10" or "h2d_bytes=2%" */
+static void take_tolerance(void *whole_request, const char *option, const char *text)
 {
-    char *value = strchr(text, '=');
-    if (!value) {
-        if (!strchr(text, '%'))
-            fail_usage(&check_verb, "--tolerance takes a percentage, or a name and an amount");
+    struct request *request = whole_request;
+    struct tolerance *tolerances = request->comparison.tolerances;
+    const char *equals = strchr(text, '='), *value = equals ? equals + 1 : text;
+    request->has_tolerance = true;
+    if (!equals) {
+        if (!strchr(value, '%'))
+            fail_usage(&check_verb, "%s takes a percentage, or a name and an amount", option);
         for (enum figure figure = 0; figure < EXACT_FIGURES; figure++)
             tolerances[figure] =
-                (struct tolerance){.share = option_quantity("--tolerance", text, QUANTITY_SHARE)};
+                (struct tolerance){.share = option_quantity(option, value, QUANTITY_SHARE)};
         return;
     }
-    text[strcspn(text, " =")] = '\0';
-    struct name_search search = search_figures(text);
+    struct name_search search = search_figures(strndupa(text, strcspn(text, " =")));
     if (!found_name(&search))
-        fail("--tolerance: a baseline has no '%s'; did you mean '%s'?", text, search.nearest);
-    bool is_share = strchr(++value, '%');
-    double amount = option_quantity("--tolerance", value,
-                                    is_share ? QUANTITY_SHARE : figure_kind(search.number));
+        fail("%s: a baseline has no '%s'; did you mean '%s'?", option, search.wanted,
+             search.nearest);
+    bool is_share = strchr(value, '%');
+    double amount =
+        option_quantity(option, value, is_share ? QUANTITY_SHARE : figure_kind(search.number));
     tolerances[search.number] =
         is_share ? (struct tolerance){.share = amount} : (struct tolerance){.amount = amount};
 }
 
-static void take_option(struct request *request, struct pool *pool, int option)
+static void take_min_effect(void *whole_request, const char *option, const char *text)
 {
-    if (option == 'b')
-        request->comparison.path = optarg;
-    else if (option == 'u')
-        request->budget_path = optarg;
-    else if (option == 'f')
-        request->format_name = optarg;
-    else if (option == 'o')
-        request->output_path = optarg;
-    else if (option == 'r')
-        request->root = optarg;
-    else if (option == 'l')
-        take_tolerance(request->comparison.tolerances, optarg);
-    else if (option == 'm')
-        request->comparison.min_effect = option_quantity("--min-effect", optarg, QUANTITY_SHARE);
-    else if (option != 't' && !take_process_option(&request->processes, pool, option))
-        take_analysis_option(&request->analysis, option);
-    request->with_times |= option == 't' || option == 'm';
-    request->has_tolerance |= option == 'l';
+    struct request *request = whole_request;
+    take_share(&request->comparison.min_effect, option, text);
+    request->with_times = true;
 }
 
-static struct request parse_request(int argc, char **argv, struct pool *pool)
+static struct request read_request(int argc, char **argv, struct pool *pool)
 {
-    static const struct option options[] = {
-        {"baseline", required_argument, NULL, 'b'},
-        {"budget", required_argument, NULL, 'u'},
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"root", required_argument, NULL, 'r'},
-        {"tolerance", required_argument, NULL, 'l'},
-        {"time", no_argument, NULL, 't'},
-        {"min-effect", required_argument, NULL, 'm'},
-        PROCESS_OPTIONS,
-        SYMBOL_OPTIONS,
-        JUDGING_OPTIONS,
-        {0},
-    };
     struct request request = {.analysis = DEFAULT_REPORT_OPTIONS,
                               .comparison.min_effect = default_min_effect};
-    for (int option; (option = next_option(&check_verb, argc, argv, "o:", options)) != -1;)
-        take_option(&request, pool, option);
+    read_options(&check_verb, argc, argv, &request);
+    make_rules_printable(&request.processes, pool);
     request.format = choose_format(request.format_name, request.output_path, formats, FORMAT_TEXT);
     if (optind == argc)
         fail_usage(&check_verb, "name the trace to judge");
@@ -197,7 +172,7 @@ static int run(int argc, char **argv)
 {
     static const int statuses[] = {STATUS_OK, STATUS_GATE_FAILED, STATUS_BAD_INPUT};
     struct pool *pool = pool_create();
-    struct request request = parse_request(argc, argv, pool);
+    struct request request = read_request(argc, argv, pool);
     protect_inputs(&request, argv + optind);
     struct job job;
     struct verdict verdict = {
@@ -219,29 +194,42 @@ static int run(int argc, char **argv)
     }
     baseline_free(&baseline);
     free(budget.limits.items);
-    free(request.processes.left_out.items);
-    free(request.processes.may_crash.items);
+    free_process_rules(&request.processes);
     free_analysis_options(&request.analysis);
     pool_destroy(pool);
     return statuses[verdict.result];
 }
 
+static const struct verb_option options[] = {
+    {"--baseline", "FILE", take_text, IN_REQUEST(comparison.path),
+     .help = "Fail on a rise over this result of 'cltap baseline'"},
+    {"--budget", "FILE", take_text, IN_REQUEST(budget_path),
+     .help = "Fail above the limits in this INI file"},
+    {"--format", "FORMAT", take_text, IN_REQUEST(format_name),
+     .help = "text (default), json, markdown, junit or sarif"},
+    OUTPUT_OPTION(output_path),
+    {"--tolerance", "[NAME=]N", take_tolerance,
+     .help = "Allow a rise: 5%, commands=10, h2d_bytes=1MiB"},
+    {"--time", NULL, take_switch, IN_REQUEST(with_times),
+     .help = "Compare times with the baseline too; 5 to 50 runs"},
+    {"--min-effect", "PERCENT", take_min_effect,
+     .help = "The slowdown that --time allows (default 10%)"},
+    {"--root", "DIR", take_text, IN_REQUEST(root),
+     .help = "Paths are relative to this (default: the checkout)"},
+    {0},
+};
+
 const struct verb check_verb = {
-    "check",
-    "Fail a build whose transfers exceed a baseline or a budget",
-    "Usage: cltap check TRACE... [--baseline FILE] [--budget FILE] [OPTION]...\n"
-    "The CI gate. Several traces are repeats of one job. The status is 0 if it\n"
-    "passes, 1 if it fails, and 2 if it cannot be judged.\n\n"
-    "  --baseline FILE        Fail on a rise over this result of 'cltap baseline'\n"
-    "  --budget FILE          Fail above the limits in this INI file\n"
-    "  --format FORMAT        text (default), json, markdown, junit or sarif\n"
-    "  -o, --output FILE      Write here; its ending sets the default format\n"
-    "  --tolerance [NAME=]N   Allow a rise: 5%, commands=10, h2d_bytes=1MiB\n"
-    "  --time                 Compare times with the baseline too; 5 to 50 runs\n"
-    "  --min-effect PERCENT   The slowdown that --time allows (default 10%)\n"
-    "  --root DIR             Paths are relative to this (default: the checkout)\n" PROCESS_HELP
-        SYMBOL_HELP "\n"
-    "For a budget's [rules]:\n" JUDGING_HELP "\n"
-    "Example:\n  cltap check trace --baseline cltap-baseline.json --budget cltap-budget.ini\n",
-    run,
+    .name = "check",
+    .summary = "Fail a build whose transfers exceed a baseline or a budget",
+    .usage = "Usage: cltap check TRACE... [--baseline FILE] [--budget FILE] [OPTION]...\n"
+             "The CI gate. Several traces are repeats of one job. The status is 0 if it\n"
+             "passes, 1 if it fails, and 2 if it cannot be judged.\n",
+    .groups = {{.options = options},
+               {process_options, .offset = IN_REQUEST(processes)},
+               {own_code_options, .offset = IN_REQUEST(analysis)},
+               {symbol_options, .offset = IN_REQUEST(analysis)},
+               {judging_options, IN_REQUEST(analysis), "For a budget's [rules]:"}},
+    .example = "cltap check trace --baseline cltap-baseline.json --budget cltap-budget.ini",
+    .run = run,
 };

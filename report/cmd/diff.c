@@ -1,6 +1,7 @@
 #include "report/base/errors.h"
-#include "report/cmd/analysis_options.h"
+#include "report/cmd/output.h"
 #include "report/cmd/same_file.h"
+#include "report/cmd/shared_options.h"
 #include "report/render/diff_formats.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
@@ -9,10 +10,9 @@ static const char *const formats[] = {"text", "json", "markdown", "html", NULL};
 struct request {
     struct report_options analysis;
     enum format format;
-    enum detail detail;
-    const char *path;
+    const char *path, *format_name;
     struct typed_time second_from, second_to;
-    bool is_of_parts;
+    bool shows_all, is_of_parts;
 };
 
 static bool has_second_window(const struct request *request)
@@ -22,33 +22,9 @@ static bool has_second_window(const struct request *request)
 
 static struct request read_request(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"all", no_argument, NULL, 'a'},
-        {"second-from", required_argument, NULL, 'F'},
-        {"second-to", required_argument, NULL, 'T'},
-        SYMBOL_OPTIONS,
-        NARROWING_OPTIONS,
-        {0},
-    };
-    struct request request = {DEFAULT_REPORT_OPTIONS, .detail = DETAIL_USUAL};
-    const char *format_name = NULL;
-    for (int option; (option = next_option(&diff_verb, argc, argv, "o:", options)) != -1;) {
-        if (option == 'f')
-            format_name = optarg;
-        else if (option == 'o')
-            request.path = optarg;
-        else if (option == 'a')
-            request.detail = DETAIL_ALL;
-        else if (option == 'F')
-            request.second_from = option_typed_time("--second-from", optarg);
-        else if (option == 'T')
-            request.second_to = option_typed_time("--second-to", optarg);
-        else
-            take_analysis_option(&request.analysis, option);
-    }
-    request.format = choose_format(format_name, request.path, formats, FORMAT_TEXT);
+    struct request request = {.analysis = DEFAULT_REPORT_OPTIONS};
+    read_options(&diff_verb, argc, argv, &request);
+    request.format = choose_format(request.format_name, request.path, formats, FORMAT_TEXT);
     request.is_of_parts = argc - optind == 1 && has_second_window(&request);
     if (argc - optind != 2 && !request.is_of_parts)
         fail_usage(&diff_verb, "name two traces, each a run's folder, a process's file or a pack; "
@@ -67,7 +43,7 @@ static void write_diff(const struct diff *diff, const struct request *request)
         write_json(diff_json(diff), output.stream);
     } else {
         struct page page = page_open(output.stream, styles[request->format]);
-        render_diff(diff, &page, request->detail);
+        render_diff(diff, &page, request->shows_all ? DETAIL_ALL : DETAIL_USUAL);
         page_close(&page);
     }
     output_close(&output);
@@ -95,18 +71,30 @@ static int run(int argc, char **argv)
     return status;
 }
 
+static const struct verb_option options[] = {
+    {"--format", "FORMAT", take_text, IN_REQUEST(format_name),
+     .help = "text (default), json, markdown or html"},
+    OUTPUT_OPTION(path),
+    {"--all", NULL, take_switch, IN_REQUEST(shows_all), .help = "Cut no table or list short"},
+    {"--second-from", "TIME", take_typed_time, IN_REQUEST(second_from),
+     .help = "In place of --from, for the second run or part"},
+    {"--second-to", "TIME", take_typed_time, IN_REQUEST(second_to),
+     .help = "In place of --to, likewise"},
+    {0},
+};
+
 const struct verb diff_verb = {
-    "diff",
-    "Explain the difference between two builds, machines or moments",
-    "Usage: cltap diff TRACE [TRACE] [OPTION]...\n"
-    "Ranks what makes the second run slower or faster than the first: more commands\n"
-    "or slower ones, by kind, size, kernel and site. Options apply to both runs.\n"
-    "Given one trace, compares two parts of it.\n\n"
-    "  --format FORMAT        text (default), json, markdown or html\n"
-    "  -o, --output FILE      Write here; its ending sets the default format\n"
-    "  --all                  Cut no table or list short\n"
-    "  --second-from TIME     In place of --from and --to for the second run, or the\n"
-    "  --second-to TIME       second part of the one trace\n" NARROWING_HELP SYMBOL_HELP "\n"
-    "Example:\n  cltap diff old-card.cltap new-card.cltap\n",
-    run,
+    .name = "diff",
+    .summary = "Explain the difference between two builds, machines or moments",
+    .usage = "Usage: cltap diff TRACE [TRACE] [OPTION]...\n"
+             "Ranks what makes the second run slower or faster than the first: more commands\n"
+             "or slower ones, by kind, size, kernel and site. Options apply to both runs.\n"
+             "Given one trace, compares two parts of it.\n",
+    .groups = {{.options = options},
+               {window_options, .offset = IN_REQUEST(analysis)},
+               {narrowing_options, .offset = IN_REQUEST(analysis)},
+               {own_code_options, .offset = IN_REQUEST(analysis)},
+               {symbol_options, .offset = IN_REQUEST(analysis)}},
+    .example = "cltap diff old-card.cltap new-card.cltap",
+    .run = run,
 };

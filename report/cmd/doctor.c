@@ -1,7 +1,8 @@
 #include "report/base/errors.h"
 #include "report/base/installation.h"
-#include "report/cmd/trial.h"
-#include "report/cmd/verb.h"
+#include "report/cmd/exercise.h"
+#include "report/cmd/output.h"
+#include "report/cmd/shared_options.h"
 #include "report/render/checkup_text.h"
 
 #include <errno.h>
@@ -11,6 +12,10 @@
 #include <unistd.h>
 
 enum { STATUS_WILL_NOT_WORK = 1 };
+
+struct request {
+    struct driver_choice driver;
+};
 
 static const char *check_library(struct checkup *checkup)
 {
@@ -45,9 +50,9 @@ static void check_output(struct checkup *checkup)
 
 static void check_machine(struct checkup *checkup, const char *opencl, const char *library)
 {
-    static struct survey survey;
-    const char *problem = survey_machine(&survey, opencl, checkup->timeout_ns);
-    if (!*survey.loader) {
+    static struct discovery discovery;
+    const char *problem = discover_devices(&discovery, opencl, checkup->timeout_ns);
+    if (!*discovery.loader) {
         add_check(
             checkup, HEALTH_PROBLEM, "Loader",
             "Install one, such as ocl-icd-libopencl1, or add its folder to LD_LIBRARY_PATH. "
@@ -55,43 +60,34 @@ static void check_machine(struct checkup *checkup, const char *opencl, const cha
             "%s", problem);
         return;
     }
-    if (survey.is_driver) {
+    if (discovery.is_driver) {
         add_check(checkup, HEALTH_OK, "Driver", NULL,
-                  "%s, which needs no loader, so --via layer will not work", survey.loader);
+                  "%s, which needs no loader, so --via layer will not work", discovery.loader);
     } else {
-        add_check(checkup, HEALTH_OK, "Loader", NULL, "%s, %s", survey.loader,
-                  survey.has_layers ? "with layers"
-                                    : "without layers, so --via layer will not work");
-        check_drivers(checkup, &survey);
+        add_check(checkup, HEALTH_OK, "Loader", NULL, "%s, %s", discovery.loader,
+                  discovery.has_layers ? "with layers"
+                                       : "without layers, so --via layer will not work");
+        check_drivers(checkup, &discovery);
     }
     if (problem)
         add_check(checkup, HEALTH_PROBLEM, "Device",
                   "Remove the faulty driver, or choose another with OCL_ICD_VENDORS.",
                   "none can be listed: a driver %s", problem);
     else
-        check_devices(checkup, &survey, library);
+        check_devices(checkup, &discovery, library);
 }
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"library", required_argument, NULL, 'l'}, {"timeout", required_argument, NULL, 't'}, {0}};
     /* How this verb calls itself; not for users. */
-    if (argc == 4 && strcmp(argv[1], TRIAL_OPTION) == 0) {
-        run_trial(argv[2], strtoul(argv[3], NULL, 10));
+    if (argc == 4 && strcmp(argv[1], EXERCISE_OPTION) == 0) {
+        exercise_device(argv[2], strtoul(argv[3], NULL, 10));
         return STATUS_OK;
     }
-    struct checkup checkup = {.timeout_ns = DEFAULT_TIMEOUT_NS};
-    const char *opencl = NULL;
-    for (int option; (option = next_option(&doctor_verb, argc, argv, "+", options)) != -1;) {
-        if (option == 'l')
-            opencl = optarg;
-        else
-            checkup.timeout_ns = parse_timeout(optarg);
-    }
-
-    checkup.pool = pool_create();
-    check_machine(&checkup, opencl, check_library(&checkup));
+    struct request request = {DEFAULT_DRIVER_CHOICE};
+    read_options(&doctor_verb, argc, argv, &request);
+    struct checkup checkup = {pool_create(), .timeout_ns = request.driver.timeout_ns};
+    check_machine(&checkup, request.driver.library, check_library(&checkup));
     check_output(&checkup);
     if (optind < argc)
         check_program(&checkup, argv[optind]);
@@ -106,10 +102,11 @@ static int run(int argc, char **argv)
 const struct verb doctor_verb = {
     .name = "doctor",
     .summary = "Say whether recording will work here, and if not, why",
-    .help = "Usage: cltap doctor [OPTION]... [PROGRAM]\n"
-            "Checks the loader and drivers, and records a short trial on each device. PROGRAM\n"
-            "is examined, not run. The status is 1 if something stops recording.\n\n" LIBRARY_HELP
-                TIMEOUT_HELP "\n"
-            "Example:\n  cltap doctor ./my-program\n",
+    .usage = "Usage: cltap doctor [OPTION]... [PROGRAM]\n"
+             "Checks the loader and drivers, and records a few transfers on each device.\n"
+             "PROGRAM is examined, not run. The status is 1 if something stops recording.\n",
+    .groups = {{driver_options, .offset = IN_REQUEST(driver)}},
+    .example = "cltap doctor ./my-program",
+    .takes_program = true,
     .run = run,
 };

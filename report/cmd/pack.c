@@ -2,8 +2,9 @@
 
 #include "report/base/errors.h"
 #include "report/base/units.h"
-#include "report/cmd/analysis_options.h"
+#include "report/cmd/output.h"
 #include "report/cmd/same_file.h"
+#include "report/cmd/shared_options.h"
 #include "report/load/calibrations.h"
 #include "report/pack/listing.h"
 
@@ -13,15 +14,9 @@
 
 struct request {
     const char *trace_path, *pack_path, *key_path, *calibration_path;
-    struct symbol_options symbols;
-    struct typed_time from, to;
+    struct report_options analysis; /* only its symbols and its window are used */
     bool redact, list;
 };
-
-static bool is_stdout(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
 
 static void check_request(const struct request *request)
 {
@@ -34,7 +29,7 @@ static void check_request(const struct request *request)
     protect_trace(request->trace_path, request->pack_path);
     if (request->key_path && is_same_file(request->key_path, request->pack_path))
         fail_usage(&pack_verb, "the pack would replace its key; give --key another name");
-    if (!is_stdout(request->pack_path))
+    if (!means_stdout(request->pack_path))
         return;
     if (request->list || isatty(STDOUT_FILENO))
         fail_usage(&pack_verb, "a pack is not text; give -o a file");
@@ -44,38 +39,8 @@ static void check_request(const struct request *request)
 
 static struct request read_request(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"redact", no_argument, NULL, 'r'},
-        {"key", required_argument, NULL, 'k'},
-        {"list", no_argument, NULL, 'l'},
-        {"calibration", required_argument, NULL, OPTION_CALIBRATION},
-        WINDOW_OPTIONS,
-        SYMBOL_OPTIONS,
-        {0},
-    };
     struct request request = {0};
-    for (int option; (option = next_option(&pack_verb, argc, argv, "o:", options)) != -1;) {
-        if (option == 'o')
-            request.pack_path = optarg;
-        else if (option == 'k')
-            request.key_path = optarg;
-        else if (option == OPTION_FROM)
-            request.from = option_typed_time("--from", optarg);
-        else if (option == OPTION_TO)
-            request.to = option_typed_time("--to", optarg);
-        else if (option == OPTION_CALIBRATION)
-            request.calibration_path = optarg;
-        else if (option == OPTION_SYMBOLS)
-            *APPEND(request.symbols.folders) = optarg;
-        else if (option == OPTION_OWN_CODE)
-            *APPEND(request.symbols.own_code) = optarg;
-        else if (option == OPTION_LIBRARY_CODE)
-            *APPEND(request.symbols.library_code) = optarg;
-        request.symbols.use_debuginfod |= option == OPTION_DEBUGINFOD;
-        request.redact |= option == 'r';
-        request.list |= option == 'l';
-    }
+    read_options(&pack_verb, argc, argv, &request);
     if (argc - optind != 1)
         fail_usage(&pack_verb, "give one trace");
     request.trace_path = argv[optind];
@@ -88,7 +53,7 @@ static void tell_result(struct trace *trace, const struct request *request, cons
 {
     EACH (loss, trace->losses)
         complain("%s", *loss);
-    if (is_stdout(request->pack_path))
+    if (means_stdout(request->pack_path))
         return;
     printf("Packed %s command%s of %zu process%s into %s (%s).\n", show_count(totals.commands).text,
            plural(totals.commands), trace->files.count, trace->files.count == 1 ? "" : "es",
@@ -107,7 +72,7 @@ static bool write_pack(struct trace *trace, const struct request *request)
     const char *key_path = request->key_path
                                ? request->key_path
                                : pool_printf(trace->pool, "%s.key", request->pack_path);
-    struct pack_options options = {.symbols = &request->symbols};
+    struct pack_options options = {.symbols = &request->analysis.model.symbols};
     struct pack_totals totals;
     bool written =
         choose_calibration(&options.calibration, trace->pool, trace, request->calibration_path) &&
@@ -126,59 +91,67 @@ static bool write_pack(struct trace *trace, const struct request *request)
     return written;
 }
 
-static bool write_listing(struct trace *trace, const struct request *request)
+/* Opens the trace, without what lies outside --from and --to. NULL after complaining. */
+static struct trace *open_cut_trace(const struct request *request)
 {
-    (void)request;
-    struct output output = output_open(NULL);
-    list_contents(trace, output.stream);
-    output_close(&output);
-    return true;
-}
-
-static bool with_trace(const char *path, const struct request *request,
-                       bool (*work)(struct trace *, const struct request *))
-{
-    struct trace *trace = trace_open(path);
+    const struct narrowing *narrowing = &request->analysis.model.narrowing;
+    struct trace *trace = trace_open(request->trace_path);
     struct time_window window;
-    bool is_cut = path == request->trace_path && (request->from.kind || request->to.kind);
-    bool done = trace &&
-                (!is_cut || (find_window(trace, request->from, request->to, &window) &&
-                             cut_trace(trace, window))) &&
-                work(trace, request);
+    if (!trace || (narrowing->from.kind == TYPED_NOTHING && narrowing->to.kind == TYPED_NOTHING))
+        return trace;
+    if (find_window(trace, narrowing->from, narrowing->to, &window) && cut_trace(trace, window))
+        return trace;
     trace_close(trace);
-    return done;
+    return NULL;
 }
 
 static int run(int argc, char **argv)
 {
     struct request request = read_request(argc, argv);
-    bool done = !request.pack_path || with_trace(request.trace_path, &request, write_pack);
-    if (done && request.list)
-        done = with_trace(request.pack_path ? request.pack_path : request.trace_path, &request,
-                          write_listing);
-    free(request.symbols.folders.items);
-    free(request.symbols.own_code.items);
-    free(request.symbols.library_code.items);
-    return done ? STATUS_OK : STATUS_BAD_INPUT;
+    struct trace *trace = open_cut_trace(&request);
+    bool is_done = trace && (!request.pack_path || write_pack(trace, &request));
+    if (is_done && request.list && request.pack_path) {
+        trace_close(trace);
+        trace = trace_open(request.pack_path);
+        is_done = trace;
+    }
+    if (is_done && request.list) {
+        struct output output = output_open(NULL);
+        list_contents(trace, output.stream);
+        output_close(&output);
+    }
+    trace_close(trace);
+    free_analysis_options(&request.analysis);
+    return is_done ? STATUS_OK : STATUS_BAD_INPUT;
 }
+
+static const struct verb_option options[] = {
+    {"--output", "FILE", take_text, IN_REQUEST(pack_path), .help = "Write the pack here",
+     .letter = 'o'},
+    {"--redact", NULL, take_switch, IN_REQUEST(redact),
+     .help = "Replace names and paths, and drop arguments and hashes"},
+    {"--key", "FILE", take_text, IN_REQUEST(key_path),
+     .help = "Keep the replaced names here (default: the pack's\n"
+             "name and .key). Packs that share a key share names"},
+    {"--list", NULL, take_switch, IN_REQUEST(list),
+     .help = "Show every string in TRACE or, with -o, in the pack"},
+    {"--calibration", "FILE", take_text, IN_REQUEST(calibration_path),
+     .help = "Pack this result of 'cltap calibrate'"},
+    {0},
+};
 
 const struct verb pack_verb = {
     .name = "pack",
     .summary = "Put a trace in one compressed file, to send",
-    .help =
-        "Usage: cltap pack TRACE -o FILE [OPTION]...\n"
-        "   or: cltap pack --list TRACE\n"
-        "Puts a run in one compressed, checksummed file, with its environment, its\n"
-        "calibration and its call sites resolved. Every command reads a pack as it\n"
-        "reads a folder. No trace holds buffer contents or kernel source.\n\n"
-        "  -o, --output FILE      Write the pack here\n"
-        "  --redact               Replace names and paths, and drop arguments and hashes\n"
-        "  --key FILE             Keep the replaced names here (default: the pack's\n"
-        "                         name and .key). Packs that share a key share names\n"
-        "  --list                 Show every string in TRACE or, with -o, in the pack\n"
-        "  --calibration FILE     Pack this result of 'cltap calibrate'\n" WINDOW_HELP SYMBOL_HELP
-        "\n"
-        "Example:\n"
-        "  cltap pack trace -o slow.cltap --redact\n",
+    .usage = "Usage: cltap pack TRACE -o FILE [OPTION]...\n"
+             "   or: cltap pack --list TRACE\n"
+             "Puts a run in one compressed, checksummed file, with its environment, its\n"
+             "calibration and its call sites resolved. Every command reads a pack as it\n"
+             "reads a folder. No trace holds buffer contents or kernel source.\n",
+    .groups = {{.options = options},
+               {window_options, .offset = IN_REQUEST(analysis)},
+               {own_code_options, .offset = IN_REQUEST(analysis)},
+               {symbol_options, .offset = IN_REQUEST(analysis)}},
+    .example = "cltap pack trace -o slow.cltap --redact",
     .run = run,
 };

@@ -1,13 +1,20 @@
 #include "report/base/errors.h"
 #include "report/cmd/after_exit.h"
-#include "report/cmd/analysis_options.h"
+#include "report/cmd/output.h"
 #include "report/cmd/run_folder.h"
 #include "report/cmd/same_file.h"
+#include "report/cmd/shared_options.h"
 
 #include <string.h>
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML };
 static const char *const formats[] = {"text", "json", "markdown", "html", NULL};
+
+struct request {
+    struct report_options analysis;
+    const char *path, *format_name;
+    bool shows_all;
+};
 
 static void write_report(const struct report *report, enum format format, enum detail detail,
                          FILE *out)
@@ -22,59 +29,47 @@ static void write_report(const struct report *report, enum format format, enum d
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"all", no_argument, NULL, 'a'},
-        {"key", required_argument, NULL, 'k'},
-        SYMBOL_OPTIONS,
-        NARROWING_OPTIONS,
-        JUDGING_OPTIONS,
-        {0},
-    };
     /* How the library calls this program; not for users. */
     if (argc == 4 && strcmp(argv[1], "--post-run") == 0)
         return report_after_exit(argv[2], argv[3]);
-    struct report_options analysis = DEFAULT_REPORT_OPTIONS;
-    enum detail detail = DETAIL_USUAL;
-    const char *path = NULL, *format_name = NULL;
-    for (int option; (option = next_option(&report_verb, argc, argv, "o:", options)) != -1;) {
-        if (option == 'f')
-            format_name = optarg;
-        else if (option == 'o')
-            path = optarg;
-        else if (option == 'k')
-            analysis.model.key_path = optarg;
-        else if (option == 'a')
-            detail = DETAIL_ALL;
-        else
-            take_analysis_option(&analysis, option);
-    }
-    enum format format = choose_format(format_name, path, formats, FORMAT_TEXT);
+    struct request request = {.analysis = DEFAULT_REPORT_OPTIONS};
+    read_options(&report_verb, argc, argv, &request);
+    enum format format = choose_format(request.format_name, request.path, formats, FORMAT_TEXT);
     if (argc - optind != 1)
         fail_usage(&report_verb, "name one trace: a run's folder, a process's file or a pack");
-    protect_trace(argv[optind], path);
-    struct report *report = report_build(argv[optind], &analysis);
-    free_analysis_options(&analysis);
+    protect_trace(argv[optind], request.path);
+    struct report *report = report_build(argv[optind], &request.analysis);
+    free_analysis_options(&request.analysis);
     if (!report)
         return STATUS_BAD_INPUT;
-    struct output output = output_open(path);
-    write_report(report, format, detail, output.stream);
+    struct output output = output_open(request.path);
+    write_report(report, format, request.shows_all ? DETAIL_ALL : DETAIL_USUAL, output.stream);
     output_close(&output);
     report_free(report);
     return STATUS_OK;
 }
 
+static const struct verb_option options[] = {
+    {"--format", "FORMAT", take_text, IN_REQUEST(format_name),
+     .help = "text (default), json, markdown or html"},
+    OUTPUT_OPTION(path),
+    {"--all", NULL, take_switch, IN_REQUEST(shows_all), .help = "Cut no table or list short"},
+    {"--key", "FILE", take_text, IN_REQUEST(analysis.model.key_path),
+     .help = "Show a redacted pack's real names, by its key"},
+    {0},
+};
+
 const struct verb report_verb = {
-    "report",
-    "Say where a recorded run lost time, and what to change",
-    "Usage: cltap report TRACE [OPTION]...\n"
-    "Analyses a run's folder, one process's file, or a pack.\n\n"
-    "  --format FORMAT        text (default), json, markdown or html\n"
-    "  -o, --output FILE      Write here; its ending sets the default format\n"
-    "  --all                  Cut no table or list short\n"
-    "  --key FILE             Show a redacted pack's real names, by its key\n" JUDGING_HELP
-        NARROWING_HELP SYMBOL_HELP "\n"
-    "Example:\n  cltap report before --from 2s --silence first-use\n",
-    run,
+    .name = "report",
+    .summary = "Say where a recorded run lost time, and what to change",
+    .usage = "Usage: cltap report TRACE [OPTION]...\n"
+             "Analyses a run's folder, one process's file, or a pack.\n",
+    .groups = {{.options = options},
+               {judging_options, .offset = IN_REQUEST(analysis)},
+               {window_options, .offset = IN_REQUEST(analysis)},
+               {narrowing_options, .offset = IN_REQUEST(analysis)},
+               {own_code_options, .offset = IN_REQUEST(analysis)},
+               {symbol_options, .offset = IN_REQUEST(analysis)}},
+    .example = "cltap report before --from 2s --silence first-use",
+    .run = run,
 };

@@ -2,9 +2,9 @@
 #include "report/base/errors.h"
 #include "report/base/installation.h"
 #include "report/base/text.h"
-#include "report/cmd/analysis_options.h"
 #include "report/cmd/launch.h"
 #include "report/cmd/run_folder.h"
+#include "report/cmd/shared_options.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -13,9 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FIRST_SETTING_OPTION = 2000 };
-
-struct settings {
+struct request {
     const char *folder;
     enum via via;
     bool force, append, quiet;
@@ -23,13 +21,10 @@ struct settings {
 };
 
 /* Only a warning, since the program may well have an option of that name. */
-static void warn_of_late_options(char **command, const struct option *options)
+static void warn_of_late_options(char **command)
 {
     for (char **word = command + 1; *word; word++) {
-        bool is_ours = strcmp(*word, "-o") == 0 || strcmp(*word, "-q") == 0;
-        for (const struct option *option = options; option->name; option++)
-            is_ours |= strncmp(*word, "--", 2) == 0 && strcmp(*word + 2, option->name) == 0;
-        if (is_ours) {
+        if (is_option_of(&run_verb, *word)) {
             complain("%s comes after %s, so it goes to that program. Put cltap's options first, "
                      "then -- and the program",
                      *word, command[0]);
@@ -38,69 +33,40 @@ static void warn_of_late_options(char **command, const struct option *options)
     }
 }
 
-/* The recorder takes each of its options from a variable. `text` is NULL for a switch. */
-static void pass_to_recorder(const struct cltap_setting *setting, const char *text)
+/* Sets the variable that settings.def gives for the option, which the recorder reads. */
+static void pass_to_recorder(void *unused, const char *option, const char *text)
 {
-    uint64_t value;
-    const char *remedy = text ? cltap_read_setting(setting->kind, text, &value) : NULL;
-    if (remedy)
-        fail("--%s '%s' is not understood: %s", setting->option, text, remedy);
-    setenv(setting->variable, text ? text : "1", 1);
-}
-
-static void add_recorder_options(struct option *options)
-{
-    while (options->name)
-        options++;
+    (void)unused;
     for (int i = 0; i < CLTAP_SETTING_COUNT; i++) {
         const struct cltap_setting *setting = cltap_setting(i);
-        int argument = setting->kind == CLTAP_SETTING_SWITCH ? no_argument : required_argument;
-        if (setting->option)
-            *options++ = (struct option){setting->option, argument, NULL, FIRST_SETTING_OPTION + i};
+        if (!setting->option || strcmp(setting->option, option + strlen("--")) != 0)
+            continue;
+        uint64_t value;
+        const char *remedy = text ? cltap_read_setting(setting->kind, text, &value) : NULL;
+        if (remedy)
+            fail("%s '%s' is not understood: %s", option, text, remedy);
+        setenv(setting->variable, text_or(text, "1"), 1);
     }
 }
 
-static struct settings parse_options(int argc, char **argv)
+static void take_via(void *field, const char *option, const char *text)
 {
-    static const char *const vias[] = {"preload", "layer", NULL};
-    static const struct option own_options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"via", required_argument, NULL, 'v'},
-        {"force", no_argument, NULL, 'f'},
-        {"append", no_argument, NULL, 'a'},
-        {"quiet", no_argument, NULL, 'q'},
-        OWN_CODE_OPTIONS,
-        JUDGING_OPTIONS,
-        {0},
-    };
-    struct option options[COUNT_OF(own_options) + CLTAP_SETTING_COUNT] = {{0}};
-    memcpy(options, own_options, sizeof own_options);
-    add_recorder_options(options);
-    struct settings settings = {.folder = getenv("CLTAP_OUTPUT"),
-                                .analysis = DEFAULT_REPORT_OPTIONS};
-    for (int option; (option = next_option(&run_verb, argc, argv, "+o:q", options)) != -1;) {
-        if (option == 'o')
-            settings.folder = optarg;
-        else if (option >= FIRST_SETTING_OPTION)
-            pass_to_recorder(cltap_setting(option - FIRST_SETTING_OPTION), optarg);
-        else if (option == 'v')
-            settings.via = choose("--via", optarg, vias);
-        else if (option < OPTION_SYMBOLS)
-            *(option == 'f'   ? &settings.force
-              : option == 'a' ? &settings.append
-                              : &settings.quiet) = true;
-        else
-            take_analysis_option(&settings.analysis, option);
-    }
-    if (settings.force && settings.append)
+    *(enum via *)field = choose(option, text, (const char *[]){"preload", "layer", NULL});
+}
+
+static struct request read_request(int argc, char **argv)
+{
+    struct request request = {.folder = getenv("CLTAP_OUTPUT"), .analysis = DEFAULT_REPORT_OPTIONS};
+    read_options(&run_verb, argc, argv, &request);
+    if (request.force && request.append)
         fail_usage(&run_verb, "--force replaces a trace and --append adds to it: choose one");
     if (*text_or(getenv("CLTAP_KEEP_SLOW"), "") && !*text_or(getenv("CLTAP_KEEP_LAST"), ""))
         fail_usage(&run_verb, "--keep-slow saves parts of a ring, so give --keep-last SIZE too");
     if (optind == argc)
         fail_usage(&run_verb, "name the program to run, as in 'cltap run -- ./app'");
     if (strcmp(argv[optind - 1], "--") != 0)
-        warn_of_late_options(argv + optind, options);
-    return settings;
+        warn_of_late_options(argv + optind);
+    return request;
 }
 
 static const char *default_folder(struct pool *pool, const char *program)
@@ -110,36 +76,36 @@ static const char *default_folder(struct pool *pool, const char *program)
     return pool_printf(pool, "cltap-%.64s-%s-%d", basename(program), now, getpid());
 }
 
-static void prepare_folder(const struct settings *settings)
+static void prepare_folder(const struct request *request)
 {
     char absolute[PATH_MAX];
-    if (count_traces(settings->folder) && !settings->force && !settings->append)
+    if (count_traces(request->folder) && !request->force && !request->append)
         fail("%s already holds a trace; pass --force to replace it, or --append to add to it",
-             settings->folder);
-    make_run_folder(settings->folder);
+             request->folder);
+    make_run_folder(request->folder);
     /* What `cltap stop` left there was meant for an earlier run. */
-    if (count_traces(settings->folder)) {
-        snprintf(absolute, sizeof absolute, "%s/" CLTAP_SWITCH_FILE, settings->folder);
+    if (count_traces(request->folder)) {
+        snprintf(absolute, sizeof absolute, "%s/" CLTAP_SWITCH_FILE, request->folder);
         unlink(absolute);
     }
-    if (settings->force)
-        clear_run_folder(settings->folder);
-    setenv("CLTAP_OUTPUT", realpath(settings->folder, absolute) ? absolute : settings->folder, 1);
+    if (request->force)
+        clear_run_folder(request->folder);
+    setenv("CLTAP_OUTPUT", realpath(request->folder, absolute) ? absolute : request->folder, 1);
 }
 
-static void report_on_run(const struct settings *settings, struct pool *pool)
+static void report_on_run(const struct request *request, struct pool *pool)
 {
-    /* Nothing that becomes of stderr may cost the file, or change the status. */
+    /* A closed or full stderr must not kill us: the file and the program's status would be lost. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    struct report *report = report_build(settings->folder, &settings->analysis);
+    struct report *report = report_build(request->folder, &request->analysis);
     if (!report)
         return;
-    save_report(report, pool_printf(pool, "%s/report.txt", settings->folder));
-    if (!settings->quiet) {
+    save_report(report, pool_printf(pool, "%s/" REPORT_NAME, request->folder));
+    if (!request->quiet) {
         print_report(report, stderr, PAGE_TEXT, DETAIL_USUAL);
         fputc('\n', stderr);
-        complain("the trace and this report are in %s", settings->folder);
+        complain("the trace and this report are in %s", request->folder);
     }
     report_free(report);
 }
@@ -147,63 +113,78 @@ static void report_on_run(const struct settings *settings, struct pool *pool)
 static int run(int argc, char **argv)
 {
     set_failure_status(STATUS_RUN_FAILED);
-    struct settings settings = parse_options(argc, argv);
+    struct request request = read_request(argc, argv);
     char **command = argv + optind;
     const char *library = library_path(), *report_setting = getenv("CLTAP_REPORT");
     if (!library)
         exit(STATUS_RUN_FAILED);
     bool wants_report = !report_setting || cltap_switch_value(report_setting) != 0;
     struct pool *pool = pool_create();
-    if (!settings.folder || !*settings.folder)
-        settings.folder = default_folder(pool, command[0]);
-    bool is_new_folder = access(settings.folder, F_OK) != 0;
-    prepare_folder(&settings);
-    size_t traces_before = count_traces(settings.folder);
+    if (!request.folder || !*request.folder)
+        request.folder = default_folder(pool, command[0]);
+    bool is_new_folder = access(request.folder, F_OK) != 0;
+    prepare_folder(&request);
+    size_t traces_before = count_traces(request.folder);
     setenv("CLTAP_REPORT", "0", 1);
-    inject_library(library, settings.via);
+    inject_library(library, request.via);
 
     struct ending ending = launch_program(command);
     set_failure_status(ending.status);
-    note_ending(settings.folder, ending);
-    bool recorded = count_traces(settings.folder) > traces_before;
+    note_ending(request.folder, ending);
+    bool recorded = count_traces(request.folder) > traces_before;
     if (recorded && wants_report)
-        report_on_run(&settings, pool);
+        report_on_run(&request, pool);
     if (!recorded && ending.started)
         complain("no OpenCL calls were seen. If the program makes some, 'cltap doctor %s' says "
                  "what hides them%s",
                  command[0],
-                 settings.via == VIA_LAYER
+                 request.via == VIA_LAYER
                      ? "; this loader may have no layers, so try without --via layer"
                      : "");
     if (!recorded && is_new_folder)
-        rmdir(settings.folder);
-    free_analysis_options(&settings.analysis);
+        rmdir(request.folder);
+    free_analysis_options(&request.analysis);
     pool_destroy(pool);
     return ending.status;
 }
 
+static const struct verb_option options[] = {
+    {"--output", "DIR", take_text, IN_REQUEST(folder),
+     .help = "Record here (default: a new cltap-PROGRAM-... folder)", .letter = 'o'},
+    {"--force", NULL, take_switch, IN_REQUEST(force), .help = "Replace a trace that is in DIR"},
+    {"--append", NULL, take_switch, IN_REQUEST(append), .help = "Add to it"},
+    {"--timing", "device|sampled|host", pass_to_recorder,
+     .help = "Device times for all commands (default), in short\n"
+             "windows only, or for none"},
+    {"--stacks", NULL, pass_to_recorder, .help = "Record deeper stacks: 64 frames, not 32"},
+    {"--no-callers", NULL, pass_to_recorder,
+     .help = "Record only the place of each call, not its stack"},
+    {"--hash", NULL, pass_to_recorder,
+     .help = "Hash transfers, to find data that is sent needlessly"},
+    {"--watch", NULL, pass_to_recorder, .help = "Learn whether the host touches transferred data"},
+    {"--keep-last", "SIZE", pass_to_recorder,
+     .help = "Keep only the newest SIZE of each process's trace"},
+    {"--keep-slow", "TIME", pass_to_recorder,
+     .help = "Also keep, in SIZE more, what surrounds the slowest\n"
+             "calls and commands that took over TIME"},
+    {"--paused", NULL, pass_to_recorder, .help = "Record nothing until 'cltap start DIR'"},
+    {"--via", "preload|layer", take_via, IN_REQUEST(via),
+     .help = "layer: for a program that links the loader statically"},
+    {"--quiet", NULL, take_switch, IN_REQUEST(quiet), .help = "Do not print the report",
+     .letter = 'q'},
+    {0},
+};
+
 const struct verb run_verb = {
-    "run",
-    "Record a program, and print its report",
-    "Usage: cltap run [OPTION]... -- PROGRAM [ARGUMENT]...\n"
-    "Records the program and all that it starts, then prints the report on stderr.\n"
-    "Ends as the program did; 125 is cltap's own failure.\n\n"
-    "  -o, --output DIR       Record here (default: a new cltap-PROGRAM-... folder)\n"
-    "  --force                Replace a trace that is in DIR\n"
-    "  --append               Add to it\n"
-    "  --timing device|sampled|host\n"
-    "                         Device times for all commands (default), in short\n"
-    "                         windows only, or for none\n"
-    "  --stacks               Record deeper stacks: 64 frames, not 32\n"
-    "  --no-callers           Record only the place of each call, not its stack\n"
-    "  --hash                 Hash transfers, to find data that is sent needlessly\n"
-    "  --watch                Learn whether the host touches transferred data\n"
-    "  --keep-last SIZE       Keep only the newest SIZE of each process's trace\n"
-    "  --keep-slow TIME       Also keep, in SIZE more, what surrounds the slowest\n"
-    "                         calls and commands that took over TIME\n"
-    "  --paused               Record nothing until 'cltap start DIR'\n"
-    "  --via preload|layer    layer: for a program that links the loader statically\n"
-    "  -q, --quiet            Do not print the report\n" OWN_CODE_HELP JUDGING_HELP "\n"
-    "Example:\n  cltap run -o before -- ./my-program input.dat\n",
-    run,
+    .name = "run",
+    .summary = "Record a program, and print its report",
+    .usage = "Usage: cltap run [OPTION]... -- PROGRAM [ARGUMENT]...\n"
+             "Records the program and all that it starts, then prints the report on stderr.\n"
+             "Ends as the program did; 125 is cltap's own failure.\n",
+    .groups = {{.options = options},
+               {own_code_options, .offset = IN_REQUEST(analysis)},
+               {judging_options, .offset = IN_REQUEST(analysis)}},
+    .example = "cltap run -o before -- ./my-program input.dat",
+    .takes_program = true,
+    .run = run,
 };

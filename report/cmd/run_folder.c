@@ -2,7 +2,7 @@
 
 #include "cltap/raw_exit.h"
 #include "report/base/errors.h"
-#include "report/cmd/verb.h"
+#include "report/cmd/output.h"
 #include "report/trace/files.h"
 
 #include <dirent.h>
@@ -22,7 +22,7 @@ void visit_traces(const char *folder, void (*visit)(const char *path, void *data
 {
     struct pool *pool = pool_create();
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_trace, NULL);
+    int count = scandir(folder, &entries, is_trace, alphasort);
     for (int i = 0; i < count; i++) {
         visit(pool_printf(pool, "%s/%s", folder, entries[i]->d_name), data);
         free(entries[i]);
@@ -44,6 +44,16 @@ size_t count_traces(const char *folder)
     return count;
 }
 
+bool read_trace_header(const char *path, struct cltap_header *header)
+{
+    const char *problem;
+    int file = open_regular_file(path, &problem);
+    bool was_read = file >= 0 && read(file, header, sizeof *header) == sizeof *header;
+    if (file >= 0)
+        close(file);
+    return was_read;
+}
+
 const char *own_report_path(struct pool *pool, const char *trace_file)
 {
     const char *name = basename(trace_file);
@@ -62,7 +72,7 @@ void clear_run_folder(const char *folder)
 {
     struct pool *pool = pool_create();
     if (count_traces(folder))
-        unlink(pool_printf(pool, "%s/report.txt", folder));
+        unlink(pool_printf(pool, "%s/" REPORT_NAME, folder));
     unlink(pool_printf(pool, "%s/" REPORT_LOCK_NAME, folder));
     visit_traces(folder, remove_trace, pool);
     pool_destroy(pool);

@@ -5,10 +5,14 @@
 #include "report/cmd/launch.h"
 #include "report/render/formats.h"
 
+#define REPORT_NAME "report.txt"
 #define REPORT_LOCK_NAME ".report.lock"
 
 void visit_traces(const char *folder, void (*visit)(const char *path, void *data), void *data);
 size_t count_traces(const char *folder);
+
+/* False if the file is too short or cannot be read. The header is not checked. */
+bool read_trace_header(const char *path, struct cltap_header *header);
 
 /* Where a report on one process goes. */
 const char *own_report_path(struct pool *pool, const char *trace_file);

@@ -1,8 +1,11 @@
-/* `cltap start` and `cltap stop`. Each process reads a word of its file's header at every call. */
+/* `cltap start` and `cltap stop`. They reach running processes through a word in the header of each
+ * one's file, which it reads at every call, and later processes through a file in the folder.
+ */
 #include "report/base/errors.h"
 #include "report/base/text.h"
+#include "report/cmd/output.h"
+#include "report/cmd/run_folder.h"
 #include "report/cmd/verb.h"
-#include "report/trace/files.h"
 #include "report/trace/process.h"
 
 #include <dirent.h>
@@ -11,11 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static int is_trace(const struct dirent *entry)
-{
-    return is_trace_name(entry->d_name);
-}
 
 /* A folder with no trace yet is taken if it is empty, as `cltap run` leaves it at first. */
 static void check_folder(const char *folder)
@@ -26,7 +24,7 @@ static void check_folder(const char *folder)
              strerror(errno));
     bool is_run = false, has_other = false;
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        is_run |= is_trace(entry) || strcmp(entry->d_name, CLTAP_SWITCH_FILE) == 0;
+        is_run |= is_trace_name(entry->d_name) || strcmp(entry->d_name, CLTAP_SWITCH_FILE) == 0;
         has_other |= entry->d_name[0] != '.' && strcmp(entry->d_name, "calibration.json") != 0;
     }
     closedir(listing);
@@ -43,18 +41,19 @@ static void write_switch(struct pool *pool, const char *folder, enum cltap_reque
     output_close(&output);
 }
 
-enum outcome { NOT_RUNNING, ASKED, REFUSED };
+enum answer { NOT_RUNNING, ASKED, REFUSED, ANSWER_COUNT };
 
-static enum outcome ask_process(struct pool *pool, const char *path, uint32_t request)
+struct asking {
+    struct pool *pool;
+    enum cltap_request request;
+    size_t counts[ANSWER_COUNT];
+};
+
+static enum answer ask_process(struct pool *pool, const char *path, uint32_t request)
 {
     struct cltap_header header;
-    const char *problem;
-    int reading = open_regular_file(path, &problem);
-    bool is_running = reading >= 0 && pread(reading, &header, sizeof header, 0) == sizeof header &&
-                      !header_problem(pool, &header) && header.ending == CLTAP_ENDING_NONE;
-    if (reading >= 0)
-        close(reading);
-    if (!is_running)
+    if (!read_trace_header(path, &header) || header_problem(pool, &header) ||
+        header.ending != CLTAP_ENDING_NONE)
         return NOT_RUNNING;
     if (header.version != CLTAP_FORMAT_VERSION) {
         complain("%s is recorded by an older libcltap.so, which cannot be switched",
@@ -72,11 +71,15 @@ static enum outcome ask_process(struct pool *pool, const char *path, uint32_t re
     return is_asked ? ASKED : REFUSED;
 }
 
+static void ask_and_count(const char *path, void *data)
+{
+    struct asking *asking = data;
+    asking->counts[ask_process(asking->pool, path, asking->request)]++;
+}
+
 static int switch_folder(const struct verb *verb, int argc, char **argv, enum cltap_request request)
 {
-    static const struct option no_options[] = {{0}};
-    while (next_option(verb, argc, argv, "", no_options) != -1)
-        continue;
+    read_options(verb, argc, argv, NULL);
     if (argc - optind != 1)
         fail_usage(verb, "give the folder that the program records into");
     const char *folder = argv[optind];
@@ -84,15 +87,9 @@ static int switch_folder(const struct verb *verb, int argc, char **argv, enum cl
     check_folder(folder);
     write_switch(pool, folder, request);
 
-    size_t counts[REFUSED + 1] = {0};
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_trace, alphasort);
-    for (int i = 0; i < count; i++) {
-        counts[ask_process(pool, pool_printf(pool, "%s/%s", folder, entries[i]->d_name),
-                           request)]++;
-        free(entries[i]);
-    }
-    free(entries);
+    struct asking asking = {pool, .request = request};
+    visit_traces(folder, ask_and_count, &asking);
+    const size_t *counts = asking.counts;
     const char *state = request == CLTAP_ASKED_TO_STOP ? "off" : "on";
     if (counts[ASKED])
         printf("Recording is %s in %zu process%s, from the next OpenCL call.\n", state,
@@ -117,22 +114,20 @@ static int stop(int argc, char **argv)
 const struct verb start_verb = {
     .name = "start",
     .summary = "Turn a running program's recording on",
-    .help = "Usage: cltap start DIR\n"
-            "Turns recording on for every process that records into DIR, now or later.\n"
-            "No signal is sent. Run it on the program's machine, as its user.\n\n"
-            "Example:\n"
-            "  cltap run --paused -o trace -- ./service &\n"
-            "  cltap start trace; sleep 10; cltap stop trace; cltap report trace\n",
+    .usage = "Usage: cltap start DIR\n"
+             "Turns recording on for every process that records into DIR, now or later.\n"
+             "No signal is sent. Run it on the program's machine, as its user.\n",
+    .example = "cltap run --paused -o trace -- ./service &\n"
+               "  cltap start trace; sleep 10; cltap stop trace; cltap report trace",
     .run = start,
 };
 
 const struct verb stop_verb = {
     .name = "stop",
     .summary = "Turn it off, until the next start",
-    .help = "Usage: cltap stop DIR\n"
-            "Turns recording off for every process that records into DIR, now or later.\n"
-            "The program runs on, and its trace stays as it is until 'cltap start DIR'.\n\n"
-            "Example:\n"
-            "  cltap stop trace && cltap pack trace -o slow.cltap\n",
+    .usage = "Usage: cltap stop DIR\n"
+             "Turns recording off for every process that records into DIR, now or later.\n"
+             "The program runs on, and its trace stays as it is until 'cltap start DIR'.\n",
+    .example = "cltap stop trace && cltap pack trace -o slow.cltap",
     .run = stop,
 };

@@ -1,17 +1,18 @@
 #include "report/base/errors.h"
 #include "report/base/progress.h"
 #include "report/base/text.h"
-#include "report/cmd/analysis_options.h"
+#include "report/cmd/output.h"
 #include "report/cmd/same_file.h"
+#include "report/cmd/shared_options.h"
 #include "report/cmd/try_runs.h"
-#include "report/probe/child.h"
 #include "report/render/try_formats.h"
 #include "report/try/plan_file.h"
 
-#include <libgen.h>
+#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+/* The first run, the profile, the watch, the comparison of results and the last run. */
+enum { UNTIMED_RUNS = 5 };
 enum { DEFAULT_REPEATS = 5, MAX_REPEATS = 1000, STATUS_RESULTS_DIFFER = 1 };
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
@@ -22,69 +23,38 @@ struct request {
     struct report_options analysis;
     size_t repeats;
     enum format format;
-    const char *path, *plan_path;
+    const char *path, *format_name, *plan_path;
 };
 
-static size_t read_repeats(const char *text)
+static void take_repeats(void *field, const char *option, const char *text)
 {
-    double repeats = option_quantity("--repeats", text, QUANTITY_COUNT);
+    double repeats = option_quantity(option, text, QUANTITY_COUNT);
     if (repeats < 1 || repeats > MAX_REPEATS || repeats != (double)(size_t)repeats)
-        fail_usage(&try_verb, "--repeats takes a whole number from 1 to %d", MAX_REPEATS);
-    return (size_t)repeats;
+        fail_usage(&try_verb, "%s takes a whole number from 1 to %d", option, MAX_REPEATS);
+    *(size_t *)field = (size_t)repeats;
 }
 
-/* Before the runs, which would otherwise be lost. */
-static void require_writable(const char *option, const char *path, char **command)
+static void check_output(const char *option, const char *path, char **command)
 {
     struct stat status;
-    if (!path || strcmp(path, "-") == 0)
+    require_writable(option, path);
+    if (means_stdout(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
-    bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        fail("%s %s is a folder; name a file", option, path);
-    if ((!exists || S_ISREG(status.st_mode)) && access(dirname(strdupa(path)), W_OK) != 0)
-        fail("cannot write %s: %s; choose another place with %s", path, strerror(errno), option);
-    for (char **word = command; exists && S_ISREG(status.st_mode) && *word; word++)
+    for (char **word = command; *word; word++)
         if (is_same_file(path, *word))
             fail("%s %s would replace the program or its input; choose another name", option, path);
 }
 
 static struct request read_request(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"repeats", required_argument, NULL, 'r'},
-        {"check", required_argument, NULL, 'c'},
-        {"save-plan", required_argument, NULL, 's'},
-        {"timeout", required_argument, NULL, 't'},
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        JUDGING_OPTIONS,
-        {0},
-    };
     struct request request = {.analysis = DEFAULT_REPORT_OPTIONS, .repeats = DEFAULT_REPEATS};
-    const char *format_name = NULL;
-    for (int option; (option = next_option(&try_verb, argc, argv, "+o:", options)) != -1;) {
-        if (option == 'r')
-            request.repeats = read_repeats(optarg);
-        else if (option == 'c')
-            request.runner.check = optarg;
-        else if (option == 's')
-            request.plan_path = optarg;
-        else if (option == 't')
-            request.runner.timeout_ns = parse_timeout(optarg);
-        else if (option == 'f')
-            format_name = optarg;
-        else if (option == 'o')
-            request.path = optarg;
-        else
-            take_analysis_option(&request.analysis, option);
-    }
-    request.format = choose_format(format_name, request.path, formats, FORMAT_TEXT);
+    read_options(&try_verb, argc, argv, &request);
+    request.format = choose_format(request.format_name, request.path, formats, FORMAT_TEXT);
     if (optind == argc)
         fail_usage(&try_verb, "name the program to try, as in 'cltap try -- ./app'");
     request.runner.command = argv + optind;
-    require_writable("-o", request.path, request.runner.command);
-    require_writable("--save-plan", request.plan_path, request.runner.command);
+    check_output("-o", request.path, request.runner.command);
+    check_output("--save-plan", request.plan_path, request.runner.command);
     if (request.plan_path && is_same_file(request.plan_path, text_or(request.path, "-")))
         fail_usage(&try_verb, "the plan and the output each need a file of their own");
     return request;
@@ -136,7 +106,7 @@ static int run(int argc, char **argv)
     runner_start(runner);
     complain("%s will be run many times, with its output hidden: about %zu, and %zu more for each "
              "change. It must be safe to repeat",
-             runner->command[0], request.repeats + 5, request.repeats);
+             runner->command[0], request.repeats + UNTIMED_RUNS, request.repeats);
 
     /* The first run also fills the driver's caches, so that the profile is of a usual run. */
     struct experiment experiment = {.program = {run_with_changes, runner, runner->check},
@@ -160,23 +130,34 @@ static int run(int argc, char **argv)
     report_free(report);
     free_analysis_options(&request.analysis);
     pool_destroy(runner->pool);
-    return experiment.result == TRIAL_RESULTS_DIFFER ? STATUS_RESULTS_DIFFER : STATUS_OK;
+    return experiment.result == TRY_RESULTS_DIFFER ? STATUS_RESULTS_DIFFER : STATUS_OK;
 }
 
+static const struct verb_option options[] = {
+    {"--repeats", "N", take_repeats, IN_REQUEST(repeats),
+     .help = "Timed runs of each kind (default 5)"},
+    {"--check", "COMMAND", take_text, IN_REQUEST(runner.check),
+     .help = "Also compare this shell command's status and output; it\n"
+             "runs after the program, and reads the program's output"},
+    {"--save-plan", "FILE", take_text, IN_REQUEST(plan_path),
+     .help = "Save the changes, for 'cltap apply'"},
+    {"--timeout", "TIME", take_timeout, IN_REQUEST(runner.timeout_ns),
+     .help = "Give up on a run after TIME (default 10 minutes)"},
+    {"--format", "FORMAT", take_text, IN_REQUEST(format_name),
+     .help = "text (default), json or markdown"},
+    OUTPUT_OPTION(path),
+    {0},
+};
+
 const struct verb try_verb = {
-    "try",
-    "Make the fixes in flight, and measure what they save",
-    "Usage: cltap try [OPTION]... -- PROGRAM [ARGUMENT]...\n"
-    "Profiles the program, then runs it many times with and without the fixes that\n"
-    "can be made to it unmodified. Compares the results, and prints the times.\n"
-    "Ends with 0, or with 1 if the results differ.\n\n"
-    "  --repeats N            Timed runs of each kind (default 5)\n"
-    "  --check COMMAND        Also compare this shell command's status and output; it\n"
-    "                         runs after the program, and reads the program's output\n"
-    "  --save-plan FILE       Save the changes, for 'cltap apply'\n"
-    "  --timeout TIME         Give up on a run after TIME (default 10 minutes)\n"
-    "  --format FORMAT        text (default), json or markdown\n"
-    "  -o, --output FILE      Write here; its ending sets the default format\n" JUDGING_HELP "\n"
-    "Example:\n  cltap try --save-plan app.plan -- ./my-program input.dat\n",
-    run,
+    .name = "try",
+    .summary = "Make the fixes in flight, and measure what they save",
+    .usage = "Usage: cltap try [OPTION]... -- PROGRAM [ARGUMENT]...\n"
+             "Profiles the program, then runs it many times with and without the fixes that\n"
+             "can be made to it unmodified. Compares the results, and prints the times.\n"
+             "Ends with 0, or with 1 if the results differ.\n",
+    .groups = {{.options = options}, {judging_options, .offset = IN_REQUEST(analysis)}},
+    .example = "cltap try --save-plan app.plan -- ./my-program input.dat",
+    .takes_program = true,
+    .run = run,
 };

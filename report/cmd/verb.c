@@ -1,17 +1,23 @@
 #include "report/cmd/verb.h"
 
 #include "report/base/errors.h"
-#include "report/base/memory.h"
 #include "report/base/name_search.h"
 #include "report/base/numbers.h"
+#include "report/base/text.h"
 
-#include <bsd/string.h>
-#include <errno.h>
+#include <assert.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+enum { MAX_OPTIONS = 40, FIRST_LONG_CODE = 256, HELP_COLUMN = 25 };
+
+/* All of a verb's options, as getopt_long wants them. */
+struct option_list {
+    char letters[2 * MAX_OPTIONS + 4];
+    struct option names[MAX_OPTIONS + 1];
+    struct verb_option rows[MAX_OPTIONS]; /* with offsets from the start of the request */
+};
 
 void fail_usage(const struct verb *verb, const char *format, ...)
 {
@@ -31,7 +37,8 @@ static struct name_search search_options(const char *name, const struct option *
     return search;
 }
 
-static void refuse_option(const struct verb *verb, const char *word, const struct option *options)
+__attribute__((noreturn)) static void refuse_option(const struct verb *verb, const char *word,
+                                                    const struct option *options)
 {
     const char *name = word + strspn(word, "-");
     struct name_search search = search_options(strndupa(name, strcspn(name, "=")), options);
@@ -54,95 +61,92 @@ static void check_value(const struct verb *verb, char **argv, const struct optio
     optarg += *optarg == '=';
 }
 
-int next_option(const struct verb *verb, int argc, char **argv, const char *short_options,
-                const struct option *options)
+static struct option_list list_options(const struct verb *verb)
 {
-    char letters[64];
-    int stops_early = short_options[0] == '+';
-    snprintf(letters, sizeof letters, "%s:h%s", stops_early ? "+" : "",
-             short_options + stops_early);
+    struct option_list list = {0};
+    char *letter = stpcpy(list.letters, verb->takes_program ? "+:h" : ":h");
+    int count = 0;
+    for (const struct option_group *group = verb->groups; group->options; group++)
+        for (const struct verb_option *option = group->options; option->name; option++) {
+            assert(count < MAX_OPTIONS);
+            list.names[count] = (struct option){
+                option->name + strlen("--"), option->value ? required_argument : no_argument, NULL,
+                option->letter ? option->letter : FIRST_LONG_CODE + count};
+            list.rows[count] = *option;
+            list.rows[count++].offset += group->offset;
+            if (option->letter)
+                letter += sprintf(letter, "%c%s", option->letter, option->value ? ":" : "");
+        }
+    return list;
+}
+
+/* NULL after the last. */
+static const struct verb_option *next_option(const struct verb *verb, int argc, char **argv,
+                                             const struct option_list *list)
+{
     int first = optind;
     optarg = NULL;
-    int option = getopt_long(argc, argv, letters, options, NULL);
+    int code = getopt_long(argc, argv, list->letters, list->names, NULL);
     const char *word = argv[optind - 1];
-    if (option == 'h' || (option == '?' && strcmp(word, "--help") == 0)) {
-        fputs(verb->help, stdout);
+    if (code == -1)
+        return NULL;
+    if (code == 'h' || (code == '?' && strcmp(word, "--help") == 0)) {
+        print_verb_help(verb);
         exit(STATUS_OK);
     }
-    if (option == ':')
+    if (code == ':')
         fail_usage(verb, "%s needs a value", word);
     /* In the middle of a word of letters, getopt has not yet stepped past it. */
-    if (option == '?')
+    if (code == '?')
         refuse_option(verb, optind > first && word[0] == '-' && word[1] ? word : argv[optind],
-                      options);
-    if (option != -1 && optarg)
-        check_value(verb, argv, options);
-    return option;
+                      list->names);
+    if (optarg)
+        check_value(verb, argv, list->names);
+    size_t index = 0;
+    while (list->names[index].val != code)
+        index++;
+    return &list->rows[index];
 }
 
-int choose(const char *option, const char *value, const char *const *choices)
+void read_options(const struct verb *verb, int argc, char **argv, void *request)
 {
-    char listed[256] = "";
-    for (int i = 0; choices[i]; i++) {
-        if (strcasecmp(value, choices[i]) == 0)
-            return i;
-        strlcat(listed, i == 0 ? "" : choices[i + 1] ? ", " : " or ", sizeof listed);
-        strlcat(listed, choices[i], sizeof listed);
+    struct option_list list = list_options(verb);
+    for (const struct verb_option *option; (option = next_option(verb, argc, argv, &list));)
+        option->take((char *)request + option->offset, option->name, optarg);
+}
+
+bool is_option_of(const struct verb *verb, const char *word)
+{
+    for (const struct option_group *group = verb->groups; group->options; group++)
+        for (const struct verb_option *option = group->options; option->name; option++)
+            if (strcmp(word, option->name) == 0 ||
+                (option->letter && strcmp(word, (char[]){'-', option->letter, '\0'}) == 0))
+                return true;
+    return false;
+}
+
+/* The shell completions and the manual page are made from these lines. */
+static void print_option(const struct verb_option *option)
+{
+    int column = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+    column += printf("%s%s%s", option->name, option->value ? " " : "", text_or(option->value, ""));
+    if (column >= HELP_COLUMN) {
+        putchar('\n');
+        column = 0;
     }
-    fail("%s cannot be '%s': use %s", option, value, listed);
+    char *rest = strdupa(option->help);
+    for (const char *line; (line = strsep(&rest, "\n")); column = 0)
+        printf("%*s%s\n", MAX(HELP_COLUMN - column, 2), "", line);
 }
 
-int choose_format(const char *named, const char *path, const char *const *formats, int usual)
+void print_verb_help(const struct verb *verb)
 {
-    static const char *const endings[][2] = {
-        {".html", "html"},   {".htm", "html"},     {".json", "json"}, {".md", "markdown"},
-        {".sarif", "sarif"}, {".xml", "junit"},    {".csv", "csv"},   {".json", "perfetto"},
-        {".db", "sqlite"},   {".sqlite", "sqlite"}};
-    if (named)
-        return choose("--format", named, formats);
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
-        for (int format = 0; formats[format]; format++)
-            if (strcasecmp(ending, endings[i][0]) == 0 &&
-                strcmp(formats[format], endings[i][1]) == 0)
-                return format;
-    return usual;
-}
-
-static char *unfinished_path;
-
-static void remove_unfinished(void)
-{
-    if (unfinished_path)
-        unlink(unfinished_path);
-}
-
-struct output output_open(const char *path)
-{
-    if (!path || strcmp(path, "-") == 0)
-        return (struct output){.stream = stdout, .path = "standard output"};
-    struct output output = {.path = path};
-    struct stat status;
-    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode)) {
-        size_t size = strlen(path) + 32;
-        output.partial_path = NEW_ARRAY(char, size);
-        snprintf(output.partial_path, size, "%s.%d.partial", path, getpid());
-        unfinished_path = output.partial_path;
-        atexit(remove_unfinished);
-    }
-    output.stream = output.partial_path ? fopen(output.partial_path, "wxe") : fopen(path, "we");
-    if (!output.stream)
-        fail("cannot write %s: %s; choose another place with -o", path, strerror(errno));
-    return output;
-}
-
-void output_close(struct output *output)
-{
-    int failed = ferror(output->stream);
-    failed |= output->stream == stdout ? fflush(stdout) : fclose(output->stream);
-    if (failed || (output->partial_path && rename(output->partial_path, output->path) != 0))
-        fail("cannot write %s: %s", output->path, strerror(errno));
-    if (unfinished_path == output->partial_path)
-        unfinished_path = NULL;
-    free(output->partial_path);
+    printf("%s\n", verb->usage);
+    for (const struct option_group *group = verb->groups; group->options; group++)
+        for (const struct verb_option *option = group->options; option->name; option++) {
+            if (group->heading && option == group->options)
+                printf("\n%s\n", group->heading);
+            print_option(option);
+        }
+    printf("%sExample:\n  %s\n", verb->groups[0].options ? "\n" : "", verb->example);
 }

@@ -246,8 +246,7 @@ void baseline_free(struct baseline *baseline)
     EACH (test, baseline->tests)
         free(test->sites.items);
     free(baseline->tests.items);
-    free(baseline->processes.left_out.items);
-    free(baseline->processes.may_crash.items);
+    free_process_rules(&baseline->processes);
     free(baseline->whole.sites.items);
     free(baseline->timings.items);
 }

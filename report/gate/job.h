@@ -113,6 +113,10 @@ bool matches_pattern(const char *pattern, const char *name);
 /* Adds the patterns that `rules` lacks. */
 void add_process_rules(struct process_rules *rules, const struct process_rules *more);
 
+/* Names from a trace are made printable, so typed patterns must be too, to match them. */
+void make_rules_printable(struct process_rules *rules, struct pool *pool);
+void free_process_rules(struct process_rules *rules);
+
 enum { MAX_RUNS = 1000 };
 
 /* Ends the name of a program's work between its tests. */

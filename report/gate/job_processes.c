@@ -65,6 +65,19 @@ void add_process_rules(struct process_rules *rules, const struct process_rules *
             *APPEND(rules->may_crash) = *pattern;
 }
 
+void make_rules_printable(struct process_rules *rules, struct pool *pool)
+{
+    EACH (pattern, rules->left_out)
+        *pattern = printable_text(pool, *pattern);
+    EACH (pattern, rules->may_crash)
+        *pattern = printable_text(pool, *pattern);
+}
+
+void free_process_rules(struct process_rules *rules)
+{
+    FREE_ALL(rules->left_out.items, rules->may_crash.items);
+}
+
 /* A test stands for a process only if that ran no other, as the child of a death test does. */
 static bool is_named(const struct model *model, const struct process *process,
                      const struct tests_seen *seen, const char *pattern)

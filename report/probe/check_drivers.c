@@ -81,12 +81,12 @@ static const char *variable_or(const char *name, const char *otherwise)
 }
 
 /* The Khronos loader takes a list of libraries and a folder; ocl-icd a folder, file or library. */
-void check_drivers(struct checkup *checkup, const struct survey *survey)
+void check_drivers(struct checkup *checkup, const struct discovery *discovery)
 {
     struct pool *pool = checkup->pool;
     size_t checks_before = checkup->checks.count;
     const char *folder = "/etc/OpenCL/vendors";
-    if (survey->is_khronos_loader) {
+    if (discovery->is_khronos_loader) {
         char *names = pool_printf(pool, "%s", variable_or("OCL_ICD_FILENAMES", ""));
         for (char *name; (name = strsep(&names, ":"));)
             if (*name)
@@ -97,7 +97,7 @@ void check_drivers(struct checkup *checkup, const struct survey *survey)
     const char *choice = variable_or("OCL_ICD_VENDORS", folder);
     const char *in_folder = pool_printf(pool, "%s/%s", folder, choice);
     struct stat status;
-    if (choice == folder || survey->is_khronos_loader ||
+    if (choice == folder || discovery->is_khronos_loader ||
         (stat(choice, &status) == 0 && S_ISDIR(status.st_mode)))
         check_folder(checkup, choice);
     else if (strcmp(text_or(strrchr(choice, '.'), ""), ".icd") != 0)

@@ -24,7 +24,7 @@ __attribute__((format(printf, 5, 6))) void add_check(struct checkup *checkup, en
                                                      const char *format, ...);
 
 /* Each driver that the loader would start, tried alone. */
-void check_drivers(struct checkup *checkup, const struct survey *survey);
+void check_drivers(struct checkup *checkup, const struct discovery *discovery);
 
 /* Looks at the file that the name would run, and never runs it. */
 void check_program(struct checkup *checkup, const char *name);

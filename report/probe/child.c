@@ -2,7 +2,6 @@
 
 #include "report/base/errors.h"
 #include "report/base/progress.h"
-#include "report/base/quantity.h"
 #include "report/base/units.h"
 
 #include <errno.h>
@@ -10,6 +9,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -19,23 +19,13 @@
 
 enum { FIRST_TICK_MS = 1, LONGEST_TICK_MS = 64, NS_PER_MS = 1000000 };
 
+/* Memory that the parent shares with the child. */
 static struct mailbox {
     _Atomic unsigned steps;
     _Atomic double fraction_done;
     char problem[sizeof((struct child_job *)NULL)->problem];
     _Alignas(max_align_t) char data[];
 } * mailbox;
-
-int64_t parse_timeout(const char *text)
-{
-    double ns;
-    const char *problem = parse_quantity(text, QUANTITY_TIME, &ns);
-    if (!problem && (ns < NS_PER_MS || ns > 86400e9))
-        problem = "is not between 1ms and a day; give a unit, as in 30s";
-    if (problem)
-        fail("--timeout '%s' %s", text, problem);
-    return (int64_t)ns;
-}
 
 void child_step(double fraction_done)
 {
@@ -57,11 +47,19 @@ void child_fail(const char *format, ...)
     _exit(1);
 }
 
+/* A driver may call exit, even with status 0, and then the work is not done. */
+static void fail_on_exit(int status, void *unused)
+{
+    (void)unused;
+    child_fail("ended the process with status %d", status);
+}
+
 __attribute__((noreturn)) static void be_child(const struct child_job *job)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    on_exit(fail_on_exit, NULL);
     job->work(mailbox->data);
     _exit(0);
 }
@@ -116,6 +114,7 @@ bool run_in_child(struct child_job *job)
         memcpy(problem, mailbox->problem, room);
     else if (WEXITSTATUS(status) != 0)
         snprintf(problem, room, "ended the process with status %d", WEXITSTATUS(status));
+    job->killed_by = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     memcpy(job->data, mailbox->data, job->size);
     munmap(mailbox, size);
     progress_clear();

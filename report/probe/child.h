@@ -6,20 +6,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define DEFAULT_TIMEOUT_NS INT64_C(15000000000)
-#define TIMEOUT_HELP                                                                               \
-    "  --timeout TIME   Give up on a driver that is silent for TIME (default 15s)\n"
-
-/* Fails on a bad value. */
-int64_t parse_timeout(const char *text);
-
 struct child_job {
     void (*work)(void *data);
     void *data; /* copied to the child and back, so results in it hold no pointers */
     size_t size;
     int64_t timeout_ns; /* between steps */
     const char *task;   /* for a progress line; NULL for none */
-    char problem[512];  /* out, on failure: "crashed (Segmentation fault)" */
+    /* Set by run_in_child: */
+    char problem[512]; /* "crashed (Segmentation fault)"; empty if all went well */
+    int killed_by;     /* the signal, or 0 */
 };
 
 /* What the child prints goes to stderr. */

@@ -181,7 +181,7 @@ void measure_device(void *measurement)
     struct measurement *job = measurement;
     struct bench bench = {.deadline = monotonic_ns() + job->budget_ns,
                           .stage_count = TINY_COUNT + TRANSFER_TYPE_COUNT + TIMED_EXTRA_COUNT + 1};
-    set_up_bench(&bench, open_surveyed_device(job->library, job->device));
+    set_up_bench(&bench, open_discovered_device(job->library, job->device));
     /* Untouched memory is one page of zeros, which a CPU copies too fast. */
     CALL(EnqueueWriteBuffer, bench.queue, bench.other, CL_TRUE, 0, bench.size, bench.pageable, 0,
          NULL, NULL);

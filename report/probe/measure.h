@@ -5,8 +5,8 @@
 #include "report/model/calibration.h"
 
 struct measurement {
-    const char *library; /* the survey's */
-    size_t device;       /* its index in the survey */
+    const char *library; /* the discovery's */
+    size_t device;       /* its index in the discovery */
     int64_t budget_ns;
     struct device_calibration result; /* only the times are filled in */
 };

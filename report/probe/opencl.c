@@ -43,14 +43,14 @@ static void *load_opencl(const char *library)
     return loader;
 }
 
-static size_t list_devices(cl_device_id devices[MAX_SURVEYED_DEVICES])
+static size_t list_devices(cl_device_id devices[MAX_DISCOVERED_DEVICES])
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     size_t count = 0;
     cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
     for (cl_uint i = 0; i < MIN(platform_count, MAX_PLATFORMS); i++) {
-        cl_uint room = MAX_SURVEYED_DEVICES - count, found;
+        cl_uint room = MAX_DISCOVERED_DEVICES - count, found;
         if (room && cl.GetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, room, devices + count,
                                     &found) == CL_SUCCESS)
             count += MIN(found, room);
@@ -58,16 +58,16 @@ static size_t list_devices(cl_device_id devices[MAX_SURVEYED_DEVICES])
     return count;
 }
 
-cl_device_id open_surveyed_device(const char *library, size_t index)
+cl_device_id open_discovered_device(const char *library, size_t index)
 {
-    cl_device_id devices[MAX_SURVEYED_DEVICES];
+    cl_device_id devices[MAX_DISCOVERED_DEVICES];
     load_opencl(library);
     if (index >= list_devices(devices))
         child_fail("no longer lists this device");
     return devices[index];
 }
 
-static void describe(cl_device_id device, struct surveyed_device *facts)
+static void describe(cl_device_id device, struct discovered_device *facts)
 {
     cl_platform_id platform = NULL;
     cl_bool shares = CL_FALSE;
@@ -89,54 +89,56 @@ static void describe(cl_device_id device, struct surveyed_device *facts)
 }
 
 /* No loader says what it can do, but it must hold the name of each variable that it reads. */
-static void learn_from_strings(struct survey *survey)
+static void learn_from_strings(struct discovery *discovery)
 {
     const char *problem;
     struct stat status;
-    int file = open_regular_file(survey->loader, &problem);
+    int file = open_regular_file(discovery->loader, &problem);
     const void *bytes =
         file >= 0 && fstat(file, &status) == 0 ? map_file(file, status.st_size) : NULL;
 #define HOLDS(text) (bytes && memmem(bytes, status.st_size, text, sizeof(text)))
-    survey->has_layers = HOLDS("OPENCL_LAYERS");
-    survey->is_driver = bytes && !HOLDS("OCL_ICD_VENDORS") && !HOLDS("/etc/OpenCL/vendors");
-    survey->is_khronos_loader = !HOLDS("OPENCL_VENDOR_PATH");
+    discovery->has_layers = HOLDS("OPENCL_LAYERS");
+    discovery->is_driver = bytes && !HOLDS("OCL_ICD_VENDORS") && !HOLDS("/etc/OpenCL/vendors");
+    discovery->is_khronos_loader = !HOLDS("OPENCL_VENDOR_PATH");
 }
 
-static void take_survey(void *data)
+static void discover(void *data)
 {
-    struct survey *survey = data;
+    struct discovery *discovery = data;
     struct link_map *loader;
-    if (dlinfo(load_opencl(survey->wanted), RTLD_DI_LINKMAP, &loader) != 0)
+    if (dlinfo(load_opencl(discovery->wanted), RTLD_DI_LINKMAP, &loader) != 0)
         child_fail("%s", dlerror());
-    snprintf(survey->loader, sizeof survey->loader, "%s", loader->l_name);
-    learn_from_strings(survey);
-    cl_device_id devices[MAX_SURVEYED_DEVICES];
-    for (size_t count = list_devices(devices); survey->device_count < count; survey->device_count++)
-        describe(devices[survey->device_count], &survey->devices[survey->device_count]);
+    snprintf(discovery->loader, sizeof discovery->loader, "%s", loader->l_name);
+    learn_from_strings(discovery);
+    cl_device_id devices[MAX_DISCOVERED_DEVICES];
+    for (size_t count = list_devices(devices); discovery->device_count < count;
+         discovery->device_count++)
+        describe(devices[discovery->device_count], &discovery->devices[discovery->device_count]);
 }
 
-static bool survey_through(const char *library, struct survey *survey, struct child_job *job)
+static bool discover_through(const char *library, struct discovery *discovery,
+                             struct child_job *job)
 {
-    *survey = (struct survey){.wanted = library};
-    job->data = survey;
+    *discovery = (struct discovery){.wanted = library};
+    job->data = discovery;
     return run_in_child(job);
 }
 
-const char *survey_machine(struct survey *survey, const char *library, int64_t timeout_ns)
+const char *discover_devices(struct discovery *discovery, const char *library, int64_t timeout_ns)
 {
     /* The names under which Arm Mali, Qualcomm Adreno and Imagination PowerVR drivers come. */
     static const char *const lone_drivers[] = {"libOpenCL.so",    "libmali.so.1",   "libmali.so",
                                                "libGLES_mali.so", "libPVROCL.so.1", "libPVROCL.so"};
     static struct child_job job;
-    job = (struct child_job){.work = take_survey, .size = sizeof *survey, .timeout_ns = timeout_ns};
-    bool worked = survey_through(text_or(library, "libOpenCL.so.1"), survey, &job);
-    bool found_nothing = worked ? survey->device_count == 0 : !*survey->loader;
+    job = (struct child_job){.work = discover, .size = sizeof *discovery, .timeout_ns = timeout_ns};
+    bool worked = discover_through(text_or(library, "libOpenCL.so.1"), discovery, &job);
+    bool found_nothing = worked ? discovery->device_count == 0 : !*discovery->loader;
     for (size_t i = 0; !library && found_nothing && i < COUNT_OF(lone_drivers); i++) {
-        static struct survey other;
+        static struct discovery other;
         struct child_job other_job = job;
-        if (survey_through(lone_drivers[i], &other, &other_job) && other.is_driver &&
+        if (discover_through(lone_drivers[i], &other, &other_job) && other.is_driver &&
             other.device_count) {
-            *survey = other;
+            *discovery = other;
             return NULL;
         }
     }

@@ -1,5 +1,5 @@
-/* OpenCL, loaded when it is needed so that the other verbs work without it. All but survey_machine
- * is for a child process, which it ends on an error.
+/* OpenCL, loaded when it is needed so that the other verbs work without it. All but
+ * discover_devices is for a child process, which it ends on an error.
  */
 #ifndef REPORT_PROBE_OPENCL_H
 #define REPORT_PROBE_OPENCL_H
@@ -38,34 +38,31 @@ void require_success(const char *function, cl_int status);
         made;                                                                                      \
     })
 
-enum { MAX_SURVEYED_DEVICES = 64, MAX_NAME = 1024 };
+enum { MAX_DISCOVERED_DEVICES = 64, MAX_NAME = 1024 };
 
 /* Text is raw, as the driver gave it. */
-struct surveyed_device {
+struct discovered_device {
     char name[MAX_NAME], driver_version[MAX_NAME], platform[MAX_NAME];
     cl_device_type type;
     bool shares_host_memory;
     uint32_t pcie_megatransfers, pcie_lanes;
 };
 
-struct survey {
+struct discovery {
     const char *wanted;    /* the name that was given to dlopen */
     char loader[PATH_MAX]; /* empty if there is none */
     bool is_driver;        /* it is no loader, but a driver that exports the functions itself */
     bool has_layers, is_khronos_loader;
     size_t device_count;
-    struct surveyed_device devices[MAX_SURVEYED_DEVICES];
+    struct discovered_device devices[MAX_DISCOVERED_DEVICES];
 };
 
-#define LIBRARY_HELP                                                                               \
-    "  --library FILE   Use this loader, or a driver with none, such as libmali.so\n"
-
 /* Through `library`; if that is NULL, through the loader, or else a well-known driver that needs
- * none. Returns NULL, or what went wrong; then `survey` holds what was learnt before that.
+ * none. Returns NULL, or what went wrong; then `discovery` holds what was learnt before that.
  */
-const char *survey_machine(struct survey *survey, const char *library, int64_t timeout_ns);
+const char *discover_devices(struct discovery *discovery, const char *library, int64_t timeout_ns);
 
-/* Loads the survey's `loader`, and gives the survey's device of that index. */
-cl_device_id open_surveyed_device(const char *library, size_t index);
+/* Loads the discovery's `loader`, and gives the discovery's device of that index. */
+cl_device_id open_discovered_device(const char *library, size_t index);
 
 #endif

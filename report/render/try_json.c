@@ -51,19 +51,19 @@ static json_t *change_json(const struct experiment *experiment, size_t index, co
 
 json_t *try_json(const struct experiment *experiment, const struct try_words *words)
 {
-    static const char *const results[] = {[TRIAL_FASTER] = "faster",
-                                          [TRIAL_SLOWER] = "slower",
-                                          [TRIAL_NO_DIFFERENCE] = "no-difference",
-                                          [TRIAL_NOTHING_TO_TRY] = "nothing-to-try",
-                                          [TRIAL_RESULTS_DIFFER] = "results-differ"};
+    static const char *const results[] = {[TRY_FASTER] = "faster",
+                                          [TRY_SLOWER] = "slower",
+                                          [TRY_NO_DIFFERENCE] = "no-difference",
+                                          [TRY_NOTHING_TO_TRY] = "nothing-to-try",
+                                          [TRY_RESULTS_DIFFER] = "results-differ"};
     const struct comparison *span = &experiment->span, *wall = &experiment->wall;
     bool is_timed = experiment->is_timed;
     json_t *changes = json_array();
     for (size_t i = 0; i < experiment->changes.list.count; i++)
         json_array_append_new(changes, change_json(experiment, i, words->remarks[i]));
-    json_t *same = experiment->result == TRIAL_RESULTS_DIFFER ? json_false()
-                   : any_aspect(experiment->is_unsteady)      ? json_null()
-                                                              : json_true();
+    json_t *same = experiment->result == TRY_RESULTS_DIFFER ? json_false()
+                   : any_aspect(experiment->is_unsteady)    ? json_null()
+                                                            : json_true();
     int64_t predicted =
         predicted_together(experiment->report, &experiment->changes, experiment->timed_set);
     return json_pack(

@@ -95,11 +95,11 @@ static void show_changes(const struct experiment *experiment, const struct try_w
 void render_try(const struct experiment *experiment, const struct try_words *words,
                 struct page *page)
 {
-    static const enum tone tones[] = {[TRIAL_FASTER] = TONE_GOOD,
-                                      [TRIAL_SLOWER] = TONE_WARNING,
-                                      [TRIAL_NO_DIFFERENCE] = TONE_STRONG,
-                                      [TRIAL_NOTHING_TO_TRY] = TONE_STRONG,
-                                      [TRIAL_RESULTS_DIFFER] = TONE_BAD};
+    static const enum tone tones[] = {[TRY_FASTER] = TONE_GOOD,
+                                      [TRY_SLOWER] = TONE_WARNING,
+                                      [TRY_NO_DIFFERENCE] = TONE_STRONG,
+                                      [TRY_NOTHING_TO_TRY] = TONE_STRONG,
+                                      [TRY_RESULTS_DIFFER] = TONE_BAD};
     page_paragraph(page, 0, tones[experiment->result], NULL, words->verdict);
     page_paragraph(page, 0, TONE_FAINT, NULL, experiment->report->title);
     if (experiment->is_timed)

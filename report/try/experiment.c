@@ -177,8 +177,8 @@ static struct comparison compare(const struct experiment *experiment, struct ser
 
 static void conclude(struct experiment *experiment, struct series *series, change_set all)
 {
-    static const enum trial_result results[] = {
-        [NO_DIFFERENCE] = TRIAL_NO_DIFFERENCE, [FASTER] = TRIAL_FASTER, [SLOWER] = TRIAL_SLOWER};
+    static const enum try_result results[] = {
+        [NO_DIFFERENCE] = TRY_NO_DIFFERENCE, [FASTER] = TRY_FASTER, [SLOWER] = TRY_SLOWER};
     change_set kept = changes_with_fate(&experiment->changes, FATE_KEPT);
     change_set set = experiment->timed_set = kept ? kept : all;
     experiment->is_timed = true;
@@ -186,7 +186,7 @@ static void conclude(struct experiment *experiment, struct series *series, chang
     experiment->wall = compare_times(variant_of(series, 0)->walls, variant_of(series, set)->walls,
                                      experiment->repeats);
     experiment->result = results[experiment->span.difference];
-    if (experiment->result == TRIAL_SLOWER) {
+    if (experiment->result == TRY_SLOWER) {
         set_fate(experiment, kept, FATE_SLOWER);
         return;
     }
@@ -260,7 +260,7 @@ static bool time_changes(struct experiment *experiment, change_set all)
 void run_experiment(struct experiment *experiment)
 {
     struct tried_changes *changes = &experiment->changes;
-    experiment->result = TRIAL_NOTHING_TO_TRY;
+    experiment->result = TRY_NOTHING_TO_TRY;
     if (!changes_with_fate(changes, FATE_KEPT))
         return;
     change_set watched = changes_with_fate(changes, FATE_KEPT) & watched_changes(changes);
@@ -273,7 +273,7 @@ void run_experiment(struct experiment *experiment)
     if (is_alike && all)
         is_alike = time_changes(experiment, all);
     if (!is_alike)
-        experiment->result = TRIAL_RESULTS_DIFFER;
+        experiment->result = TRY_RESULTS_DIFFER;
     /* This shows a program that differs from itself, and leaves its files as it writes them. */
     struct run_result last = run(experiment, 0, false, 1);
     if (is_alike)

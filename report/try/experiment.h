@@ -23,12 +23,12 @@ struct program {
     bool has_check;
 };
 
-enum trial_result {
-    TRIAL_FASTER,
-    TRIAL_SLOWER,
-    TRIAL_NO_DIFFERENCE,
-    TRIAL_NOTHING_TO_TRY,
-    TRIAL_RESULTS_DIFFER
+enum try_result {
+    TRY_FASTER,
+    TRY_SLOWER,
+    TRY_NO_DIFFERENCE,
+    TRY_NOTHING_TO_TRY,
+    TRY_RESULTS_DIFFER
 };
 
 struct experiment {
@@ -38,7 +38,7 @@ struct experiment {
     struct tried_changes changes;
     struct run_result unchanged; /* the first run, which the others are compared with */
 
-    enum trial_result result;
+    enum try_result result;
     bool is_unsteady[ASPECT_COUNT]; /* unchanged runs differ from each other */
     bool differs[ASPECT_COUNT];     /* changed runs do, in what is steady */
     const char *changed_ending;     /* of a run that differed */

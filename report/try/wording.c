@@ -48,17 +48,17 @@ static const char *word_verdict(struct pool *pool, const struct experiment *expe
                               ? ". Its results differ from run to run even unchanged"
                               : ", with the same results";
     switch (experiment->result) {
-    case TRIAL_FASTER:
+    case TRY_FASTER:
         return pool_printf(pool, "With %s it ran in %s, not %s (%s less)%s.", changes, after.text,
                            before.text, show_share(saving_of(span), span->before.median_ns).text,
                            results);
-    case TRIAL_SLOWER:
+    case TRY_SLOWER:
         return pool_printf(pool, "With %s it was slower: %s, not %s. Leave it as it is.", changes,
                            after.text, before.text);
-    case TRIAL_NO_DIFFERENCE:
+    case TRY_NO_DIFFERENCE:
         return pool_printf(pool, "No difference beyond the noise: %s with %s, and %s without%s.",
                            after.text, changes, before.text, results);
-    case TRIAL_NOTHING_TO_TRY:
+    case TRY_NOTHING_TO_TRY:
         return experiment->changes.list.count
                    ? "Nothing to try: none of the changes below can be made in this program."
                    : "Nothing to try: cltap found no waste that it can remove in flight.";
@@ -133,7 +133,7 @@ static const char *word_change(struct pool *pool, const struct experiment *exper
         return cltap_action_rests_on_watching(change->action)
                    ? "Dropped: it changed the results, so the watch missed a use of the data."
                    : "It changed the results.";
-    if (experiment->result == TRIAL_RESULTS_DIFFER)
+    if (experiment->result == TRY_RESULTS_DIFFER)
         return NULL;
     const char *calls = word_calls(pool, change), *fate = NULL;
     if (change->fate == FATE_SLOWER)
@@ -188,7 +188,7 @@ struct try_words word_experiment(struct pool *pool, const struct experiment *exp
         *APPEND(words.notes) = "The machine was crowded, so the times and predictions are rough.";
     if (!experiment->report->complete)
         *APPEND(words.notes) = "The profile is incomplete, so some waste may have been missed.";
-    if (experiment->result == TRIAL_NOTHING_TO_TRY &&
+    if (experiment->result == TRY_NOTHING_TO_TRY &&
         worst_severity(&experiment->report->findings) > SEVERITY_INFO)
         *APPEND(words.notes) = "'cltap run' shows findings that need an edit to the source.";
     return words;

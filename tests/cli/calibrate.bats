@@ -119,6 +119,18 @@ expect_near() {
     [[ $(echo c.json*) == c.json && $(<c.json) == older ]]
 }
 
+@test "a driver that calls exit has failed, even with status 0" {
+    echo 'void exit(int); __attribute__((constructor)) static void quit(void) { exit(0); }' >quits.c
+    cc -shared -fPIC quits.c -o libquits.so
+    run -2 calibrate -o c.json --library "$PWD/libquits.so"
+    [[ $output == *'cannot start OpenCL: ended the process with status 0'* ]]
+}
+
+@test "a calibration that is interrupted leaves no file" {
+    SIM_FAULT=hang run -124 timeout 1 cltap calibrate -o c.json
+    run -1 compgen -G 'c.json*'
+}
+
 @test "bad usage is refused before anything is measured" {
     export SIM_FAULT=load
     run -2 calibrate -o missing/c.json

@@ -35,6 +35,21 @@ END
     [[ $output == *'choose --format'* ]]
 }
 
+@test "what a killed run with the same pid left behind does not block an output" {
+    record trace -- "$APP"
+    # shellcheck disable=SC2016 # the inner shell's pid is meant
+    bash -c 'touch "out.json.$$.partial"; exec cltap report trace -o out.json'
+    expect_json out.json .complete
+}
+
+@test "each command's help fits 80 columns" {
+    for verb in $(cltap --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'); do
+        cltap "$verb" --help
+    done >help
+    grep -q -e --keep-slow help
+    run -1 grep '.\{81\}' help
+}
+
 # refuses STATUS TEXT WORD...
 refuses() {
     run "-$1" cltap "${@:3}"

@@ -98,11 +98,11 @@ static void a_slower_change_is_dropped_unless_it_helps_the_others(void **state)
     assert_int_equal(tried.saved_set, A);
 
     tried = try_two((struct played){.spans = {100, 100, 120, 50}}, CLTAP_STAGE_WRITE);
-    assert_int_equal(tried.result, TRIAL_FASTER);
+    assert_int_equal(tried.result, TRY_FASTER);
     assert_int_equal(tried.saved_set, A | B);
 
     tried = try_two((struct played){.spans = {100, 110, 120, 130}}, CLTAP_STAGE_WRITE);
-    assert_int_equal(tried.result, TRIAL_SLOWER);
+    assert_int_equal(tried.result, TRY_SLOWER);
     assert_int_equal(tried.saved_set, 0);
 }
 
@@ -121,16 +121,16 @@ static void the_change_that_alters_the_results_is_found(void **state)
     (void)state;
     struct played played = {.spans = {100, 80, 70, 50}, .corrupting = B};
     struct experiment tried = try_two(played, CLTAP_SKIP_WRITE);
-    assert_int_equal(tried.result, TRIAL_RESULTS_DIFFER);
+    assert_int_equal(tried.result, TRY_RESULTS_DIFFER);
     assert_int_equal(changes_with_fate(&tried.changes, FATE_CHANGES_RESULT), B);
     assert_int_equal(tried.saved_set, 0);
 
     tried = try_two(played, CLTAP_UNBLOCK_READ);
-    assert_int_equal(tried.result, TRIAL_FASTER);
+    assert_int_equal(tried.result, TRY_FASTER);
     assert_int_equal(tried.timed_set, A);
 
     tried = try_two((struct played){.crashing_when_timed = B}, CLTAP_SKIP_WRITE);
-    assert_int_equal(tried.result, TRIAL_RESULTS_DIFFER);
+    assert_int_equal(tried.result, TRY_RESULTS_DIFFER);
 }
 
 static void a_program_that_differs_from_itself_is_still_timed(void **state)
@@ -138,7 +138,7 @@ static void a_program_that_differs_from_itself_is_still_timed(void **state)
     (void)state;
     struct experiment tried =
         try_two((struct played){.spans = {100, 80, 70, 50}, .is_random = true}, CLTAP_SKIP_WRITE);
-    assert_int_equal(tried.result, TRIAL_FASTER);
+    assert_int_equal(tried.result, TRY_FASTER);
     assert_true(tried.is_unsteady[ASPECT_DATA] && !tried.is_unsteady[ASPECT_ENDING]);
 }
 

@@ -1,4 +1,4 @@
-#include "report/cmd/trial.h"
+#include "report/cmd/exercise.h"
 
 #include "report/base/text.h"
 #include "report/cmd/launch.h"
@@ -13,21 +13,22 @@
 #include <unistd.h>
 
 /* Large enough that a rate which no hardware reaches shows as such. */
-enum { TRIAL_BYTES = 1 << 20, TRIAL_ROUNDS = 8, TRIAL_COMMANDS = 2 * TRIAL_ROUNDS };
+enum { EXERCISE_BYTES = 1 << 20, EXERCISE_ROUNDS = 8, EXERCISE_COMMANDS = 2 * EXERCISE_ROUNDS };
 
-struct test_recording {
+struct exercise {
     size_t device;
-    const char *opencl, *library, *folder;
+    const char *opencl;           /* the loader */
+    const char *library, *folder; /* to record with, and into */
 };
 
-void run_trial(const char *opencl, size_t index)
+void exercise_device(const char *opencl, size_t index)
 {
-    static _Alignas(64) char data[TRIAL_BYTES];
-    cl_device_id device = open_surveyed_device(opencl, index);
+    static _Alignas(64) char data[EXERCISE_BYTES];
+    cl_device_id device = open_discovered_device(opencl, index);
     cl_context context = MAKE(CreateContext, NULL, 1, &device, NULL, NULL);
     cl_command_queue queue = MAKE(CreateCommandQueue, context, device, 0);
     cl_mem buffer = MAKE(CreateBuffer, context, CL_MEM_READ_WRITE, sizeof data, NULL);
-    for (int round = 0; round < TRIAL_ROUNDS; round++) {
+    for (int round = 0; round < EXERCISE_ROUNDS; round++) {
         CALL(EnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL);
         CALL(EnqueueReadBuffer, queue, buffer, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL);
     }
@@ -39,32 +40,35 @@ void run_trial(const char *opencl, size_t index)
 
 static void try_alone(void *data)
 {
-    const struct test_recording *trial = data;
-    run_trial(trial->opencl, trial->device);
+    const struct exercise *exercise = data;
+    exercise_device(exercise->opencl, exercise->device);
 }
 
 static void try_recorded(void *data)
 {
-    const struct test_recording *trial = data;
+    const struct exercise *exercise = data;
     char device[24];
-    snprintf(device, sizeof device, "%zu", trial->device);
+    snprintf(device, sizeof device, "%zu", exercise->device);
 #define CLTAP_SETTING(field, variable, option, kind, usual) unsetenv(variable);
 #include "cltap/settings.def"
 #undef CLTAP_SETTING
-    setenv("CLTAP_OUTPUT", trial->folder, 1);
+    setenv("CLTAP_OUTPUT", exercise->folder, 1);
     setenv("CLTAP_REPORT", "0", 1);
-    inject_library(trial->library, VIA_PRELOAD);
-    execl("/proc/self/exe", "cltap", "doctor", TRIAL_OPTION, trial->opencl, device, NULL);
+    inject_library(exercise->library, VIA_PRELOAD);
+    execl("/proc/self/exe", "cltap", "doctor", EXERCISE_OPTION, exercise->opencl, device, NULL);
     child_fail("could not start: %s", strerror(errno));
 }
 
-/* NULL, or what went wrong. */
-static const char *attempt(struct checkup *checkup, void (*work)(void *),
-                           struct test_recording trial)
+/* The result's `problem` is empty if all went well. */
+static struct child_job attempt(const struct checkup *checkup, void (*work)(void *),
+                                struct exercise *exercise)
 {
-    struct child_job job = {
-        .work = work, .data = &trial, .size = sizeof trial, .timeout_ns = checkup->timeout_ns};
-    return run_in_child(&job) ? NULL : pool_printf(checkup->pool, "%s", job.problem);
+    struct child_job job = {.work = work,
+                            .data = exercise,
+                            .size = sizeof *exercise,
+                            .timeout_ns = checkup->timeout_ns};
+    run_in_child(&job);
+    return job;
 }
 
 static void check_stamps(struct checkup *checkup, const struct report *report)
@@ -80,8 +84,8 @@ static void check_stamps(struct checkup *checkup, const struct report *report)
         add_check(checkup, HEALTH_WARNING, "Recording",
                   "Counts stay exact, and reports fall back on host times. Try a newer driver, or "
                   "record with --timing host.",
-                  "works, but %ju of %d commands had bad timestamps (%s)", untimed, TRIAL_COMMANDS,
-                  text_or(fault, "missing"));
+                  "works, but %ju of %d commands had bad timestamps (%s)", untimed,
+                  EXERCISE_COMMANDS, text_or(fault, "missing"));
 }
 
 static void check_trace(struct checkup *checkup, const char *folder)
@@ -92,45 +96,45 @@ static void check_trace(struct checkup *checkup, const char *folder)
     if (report && !report->complete)
         add_check(checkup, HEALTH_PROBLEM, "Recording", NULL, "is incomplete. %s",
                   report->losses.items[0]);
-    else if (seen != TRIAL_COMMANDS)
+    else if (seen != EXERCISE_COMMANDS)
         add_check(checkup, HEALTH_PROBLEM, "Recording",
                   "See any message above. Take other tools out of LD_PRELOAD and OPENCL_LAYERS, "
                   "and check that cltap and libcltap.so are of one version.",
-                  "caught %ju of %d commands", seen, TRIAL_COMMANDS);
+                  "caught %ju of %d commands", seen, EXERCISE_COMMANDS);
     else
         check_stamps(checkup, report);
     if (report)
         report_free(report);
 }
 
-static void check_recording(struct checkup *checkup, struct test_recording trial)
+static void check_recording(struct checkup *checkup, struct exercise exercise)
 {
     char *folder = pool_printf(checkup->pool, "%s/cltap-doctor-XXXXXX", scratch_folder());
-    trial.folder = mkdtemp(folder);
-    if (!trial.folder) {
+    exercise.folder = mkdtemp(folder);
+    if (!exercise.folder) {
         add_check(checkup, HEALTH_PROBLEM, "Recording",
                   "Set TMPDIR to a folder that you can write in.",
                   "was not tried: cannot write in %s: %s", scratch_folder(), strerror(errno));
         return;
     }
-    const char *problem = attempt(checkup, try_recorded, trial);
-    if (problem && strstr(problem, strsignal(SIGSYS)))
+    struct child_job job = attempt(checkup, try_recorded, &exercise);
+    if (job.killed_by == SIGSYS)
         add_check(checkup, HEALTH_PROBLEM, "Recording",
                   "Have the container or service refuse unknown system calls with an error, as "
                   "SystemCallErrorNumber=EPERM does in systemd, or record outside it.",
                   "a seccomp filter that this process inherited kills a program at one of cltap's "
                   "system calls");
-    else if (problem)
+    else if (*job.problem)
         add_check(checkup, HEALTH_PROBLEM, "Recording",
                   "Try 'cltap run --timing host', and report this as a bug in cltap.",
-                  "a trial that works alone %s when recorded", problem);
+                  "a short program that works alone %s when recorded", job.problem);
     else
         check_trace(checkup, folder);
     clear_run_folder(folder);
     rmdir(folder);
 }
 
-static void check_profile(struct checkup *checkup, const struct surveyed_device *device)
+static void check_profile(struct checkup *checkup, const struct discovered_device *device)
 {
     const struct device_profile *profile = device_profile(NULL, device->platform, device->type);
     if (profile->name)
@@ -143,34 +147,34 @@ static void check_profile(struct checkup *checkup, const struct surveyed_device 
             "with profiling on, this driver waits for each command before it sends the next");
 }
 
-void check_devices(struct checkup *checkup, const struct survey *survey, const char *library)
+void check_devices(struct checkup *checkup, const struct discovery *discovery, const char *library)
 {
     size_t working = 0;
-    for (size_t i = 0; i < survey->device_count; i++) {
-        const struct surveyed_device *device = &survey->devices[i];
-        struct test_recording trial = {.device = i, .opencl = survey->loader, .library = library};
-        const char *problem = attempt(checkup, try_alone, trial);
+    for (size_t i = 0; i < discovery->device_count; i++) {
+        const struct discovered_device *device = &discovery->devices[i];
+        struct exercise exercise = {.device = i, .opencl = discovery->loader, .library = library};
+        struct child_job job = attempt(checkup, try_alone, &exercise);
         const char *link = device->pcie_lanes ? pool_printf(checkup->pool, ", PCIe %g GT/s x%u",
                                                             device->pcie_megatransfers / 1000.0,
                                                             device->pcie_lanes)
                                               : "";
-        if (problem)
+        if (*job.problem) {
             add_check(checkup, HEALTH_WARNING, "Device",
                       "It fails without cltap too: repair the driver, or use another device.",
-                      "%s: its driver %s", device->name, problem);
-        else
-            add_check(checkup, HEALTH_OK, "Device", NULL, "%s (%s, driver %s%s%s)", device->name,
-                      device->platform, device->driver_version, link,
-                      device->shares_host_memory ? ", shares the host's memory" : "");
-        working += !problem;
-        if (!problem)
-            check_profile(checkup, device);
-        if (!problem && library)
-            check_recording(checkup, trial);
+                      "%s: its driver %s", device->name, job.problem);
+            continue;
+        }
+        add_check(checkup, HEALTH_OK, "Device", NULL, "%s (%s, driver %s%s%s)", device->name,
+                  device->platform, device->driver_version, link,
+                  device->shares_host_memory ? ", shares the host's memory" : "");
+        working++;
+        check_profile(checkup, device);
+        if (library)
+            check_recording(checkup, exercise);
     }
     if (working == 0)
         add_check(checkup, HEALTH_PROBLEM, "Device",
                   "Install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU. A "
                   "driver that no loader knows of can be named with --library.",
-                  survey->device_count ? "none works" : "none was found");
+                  discovery->device_count ? "none works" : "none was found");
 }
