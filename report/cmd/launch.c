@@ -24,10 +24,15 @@ static void add_to_list(const char *variable, const char *item, bool goes_first)
     pool_destroy(pool);
 }
 
-void inject_library(const char *library, enum via via)
+void require_preloadable(const char *library)
 {
     if (strchr(library, ':'))
         fail("%s cannot be loaded from a path with a colon; move cltap", library);
+}
+
+void inject_library(const char *library, enum via via)
+{
+    require_preloadable(library);
     if (via == VIA_LAYER) {
         /* The last layer is the nearest to the program. */
         add_to_list("OPENCL_LAYERS", library, false);
@@ -57,8 +62,8 @@ static sigset_t awaited_signals(void)
     return signals;
 }
 
-/* The witness stays in our group, and tells nothing of a program that has left it. */
-static bool has_had(pid_t child, const struct witness *witness, int signal_number)
+/* Whether the signal was sent to our whole group, and the program is still in that group. */
+static bool got_it_too(pid_t child, const struct witness *witness, int signal_number)
 {
     return witness_saw(witness, signal_number) && getpgid(child) == getpgrp();
 }
@@ -68,7 +73,7 @@ static int wait_for(pid_t child, const sigset_t *signals, const struct witness *
     int status;
     while (waitpid(child, &status, WNOHANG) != child) {
         int number = sigwaitinfo(signals, NULL);
-        if (number > 0 && number != SIGCHLD && !has_had(child, witness, number))
+        if (number > 0 && number != SIGCHLD && !got_it_too(child, witness, number))
             kill(child, number);
     }
     /* A Ctrl-C that ended the program must not also cut off its report. */

@@ -1,14 +1,17 @@
-/* Runs a program as a shell would, with the library in its way. */
+/* Runs a program as a shell would, with our library loaded into it. */
 #ifndef REPORT_CMD_LAUNCH_H
 #define REPORT_CMD_LAUNCH_H
 
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Of a command that otherwise ends as its program does. */
+/* cltap's own failure, in a verb that otherwise ends with its program's status. */
 enum { STATUS_RUN_FAILED = 125 };
 
 enum via { VIA_PRELOAD, VIA_LAYER };
+
+/* Fails if the library's path cannot stand in a list such as LD_PRELOAD. */
+void require_preloadable(const char *library);
 
 /* Changes this process's environment, keeping what is already preloaded or layered. */
 void inject_library(const char *library, enum via via);

@@ -26,20 +26,21 @@
 
 #define SECOND INT64_C(1000000000)
 
-/* Later runs get this much more than the first took; the profile is the slowest of them. */
+/* A later run may take 20 times as long as the first, plus 30 s, as profiling can slow it much. */
 enum { TIMEOUT_FACTOR = 20, TIMEOUT_SECONDS = 30, FIRST_TIMEOUT_SECONDS = 600 };
-enum { LONG_RUN_SECONDS = 10, SHOWN_ERROR_BYTES = 1000, HUNG = 1 << 16 };
+enum { LONG_RUN_SECONDS = 10, SHOWN_ERROR_BYTES = 1000 };
+enum { HUNG = 1 << 16 }; /* in place of a wait status, which is never this large */
 
 static const double PROFILING_DONE = 0.02;
 
 static char folder[PATH_MAX];
 
-struct job {
+struct invocation {
     char **command;
     const char *library; /* to preload, or NULL */
     const char *settings[3][2];
     const char *input, *output; /* files; NULL for the runner's input, and for none */
-    double done;
+    double done;                /* for the progress line */
 };
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -75,6 +76,7 @@ void runner_start(struct runner *runner)
 {
     if (!(runner->recorder = library_path()) || !(runner->applier = applier_path()))
         exit(STATUS_BAD_INPUT);
+    require_preloadable(runner->applier);
     struct stat input;
     bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
     runner->input_offset = is_file ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
@@ -84,7 +86,7 @@ void runner_start(struct runner *runner)
         fail("cannot make a folder in %s: %s; set TMPDIR", scratch_folder(), strerror(errno));
     atexit(remove_folder);
     mkdir(own_file(runner, "scorecards"), 0700);
-    /* These would be the recorder's, and would change what the profile shows. */
+    /* The user's settings for the recorder would change what the profile shows. */
     for (size_t i = 0; environ[i];) {
         if (strncmp(environ[i], "CLTAP_", strlen("CLTAP_")) == 0 && strchr(environ[i], '='))
             unsetenv(pool_printf(runner->pool, "%.*s", (int)strcspn(environ[i], "="), environ[i]));
@@ -102,21 +104,22 @@ static void redirect(int descriptor, const char *path, int flags)
         close(file);
 }
 
-__attribute__((noreturn)) static void start_job(const struct runner *runner, const struct job *job)
+__attribute__((noreturn)) static void start_child(const struct runner *runner,
+                                                  const struct invocation *invocation)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (job->input || runner->input_offset < 0)
-        redirect(STDIN_FILENO, text_or(job->input, "/dev/null"), O_RDONLY);
+    if (invocation->input || runner->input_offset < 0)
+        redirect(STDIN_FILENO, text_or(invocation->input, "/dev/null"), O_RDONLY);
     else
         lseek(STDIN_FILENO, runner->input_offset, SEEK_SET);
-    redirect(STDOUT_FILENO, text_or(job->output, "/dev/null"), O_WRONLY | O_CREAT | O_TRUNC);
+    redirect(STDOUT_FILENO, text_or(invocation->output, "/dev/null"), O_WRONLY | O_CREAT | O_TRUNC);
     redirect(STDERR_FILENO, own_file(runner, "stderr"), O_WRONLY | O_CREAT | O_TRUNC);
-    for (size_t i = 0; i < COUNT_OF(job->settings) && job->settings[i][0]; i++)
-        setenv(job->settings[i][0], job->settings[i][1], 1);
-    if (job->library)
-        inject_library(job->library, VIA_PRELOAD);
-    _exit(become_program(job->command));
+    for (size_t i = 0; i < COUNT_OF(invocation->settings) && invocation->settings[i][0]; i++)
+        setenv(invocation->settings[i][0], invocation->settings[i][1], 1);
+    if (invocation->library)
+        inject_library(invocation->library, VIA_PRELOAD);
+    _exit(become_program(invocation->command));
 }
 
 static int64_t timeout_of(const struct runner *runner)
@@ -126,25 +129,26 @@ static int64_t timeout_of(const struct runner *runner)
                                   : FIRST_TIMEOUT_SECONDS * SECOND;
 }
 
+static void kill_group(pid_t child)
+{
+    kill(-child, SIGKILL);
+    kill(child, SIGKILL); /* it may not have made its group yet */
+    waitpid(child, NULL, 0);
+}
+
 /* The program has a group of its own, so that it can be ended with all that it started. A Ctrl-C
  * therefore comes only to us.
  */
-static int await_job(const struct runner *runner, const struct job *job, pid_t child,
-                     const sigset_t *signals)
+static int await_child(const struct runner *runner, const struct invocation *invocation,
+                       pid_t child, const sigset_t *signals)
 {
     int64_t start = monotonic_ns();
     bool may_warn = !runner->first_run_ns;
-    int status, number = 0;
+    int status;
     while (waitpid(child, &status, WNOHANG) != child) {
         int64_t elapsed = monotonic_ns() - start;
-        if (elapsed > timeout_of(runner) || (number > 0 && number != SIGCHLD)) {
-            kill(-child, SIGKILL);
-            kill(child, SIGKILL);
-            waitpid(child, &status, 0);
-            if (number <= 0 || number == SIGCHLD)
-                return HUNG;
-            remove_folder();
-            raise(number); /* it takes effect when the caller lets it through */
+        if (elapsed > timeout_of(runner)) {
+            kill_group(child);
             return HUNG;
         }
         if (may_warn && elapsed > LONG_RUN_SECONDS * SECOND) {
@@ -153,17 +157,23 @@ static int await_job(const struct runner *runner, const struct job *job, pid_t c
                      "be tried; a long one is better tried on a smaller input. Ctrl-C stops");
             may_warn = false;
         }
-        progress_show(job->library == runner->recorder ? "Profiling"
-                      : runner->first_run_ns           ? "Trying"
-                                                       : "First run",
-                      job->done);
-        number = sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = SECOND / 10});
+        progress_show(invocation->library == runner->recorder ? "Profiling"
+                      : runner->first_run_ns                  ? "Trying"
+                                                              : "First run",
+                      invocation->done);
+        int number = sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = SECOND / 10});
+        if (number > 0 && number != SIGCHLD) {
+            kill_group(child);
+            remove_folder();
+            raise(number); /* it ends us as soon as the caller unblocks it */
+            return HUNG;
+        }
     }
     return status;
 }
 
 /* Gives its wait status, or HUNG. */
-static int run_job(const struct runner *runner, const struct job *job)
+static int invoke(const struct runner *runner, const struct invocation *invocation)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     sigset_t signals, mask;
@@ -178,12 +188,12 @@ static int run_job(const struct runner *runner, const struct job *job)
     sigprocmask(SIG_BLOCK, &signals, &mask);
     pid_t child = fork();
     if (child < 0)
-        fail("cannot start %s: %s", job->command[0], strerror(errno));
+        fail("cannot start %s: %s", invocation->command[0], strerror(errno));
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &mask, NULL);
-        start_job(runner, job);
+        start_child(runner, invocation);
     }
-    int status = await_job(runner, job, child, &signals);
+    int status = await_child(runner, invocation, child, &signals);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     refuse_piped_input(runner);
     return status;
@@ -222,7 +232,9 @@ static void require_good_ending(const struct runner *runner, int status, const c
          status == HUNG ? ". Give it an input on which it ends, or a longer --timeout" : "");
 }
 
-/* False if there are none: no process enqueued anything. */
+/* Adds up and removes the scorecard that the applier left for each process. False if no process
+ * enqueued anything.
+ */
 static bool read_scorecards(const struct runner *runner, const uint8_t *owners,
                             struct run_result *result)
 {
@@ -252,13 +264,13 @@ static bool read_scorecards(const struct runner *runner, const uint8_t *owners,
     return first != UINT64_MAX;
 }
 
-/* It reads the program's output. Its status and its own output are its outcome. */
+/* Runs the --check command on the program's output, and gives a hash of its status and output. */
 static uint64_t run_check(const struct runner *runner, double done, bool is_first)
 {
-    struct job job = {(char *[]){"/bin/sh", "-c", (char *)runner->check, NULL},
-                      .input = own_file(runner, "stdout"), .output = own_file(runner, "checked"),
-                      .done = done};
-    int status = run_job(runner, &job);
+    struct invocation invocation = {(char *[]){"/bin/sh", "-c", (char *)runner->check, NULL},
+                                    .input = own_file(runner, "stdout"),
+                                    .output = own_file(runner, "checked"), .done = done};
+    int status = invoke(runner, &invocation);
     if (status && is_first) {
         show_last_errors(runner);
         fail("the --check command %s after an unchanged run, so it cannot judge the changes",
@@ -266,7 +278,7 @@ static uint64_t run_check(const struct runner *runner, double done, bool is_firs
     }
     uint64_t outcome = status;
     char block[BUFSIZ];
-    FILE *file = fopen(job.output, "re");
+    FILE *file = fopen(invocation.output, "re");
     for (size_t size; file && (size = fread(block, 1, sizeof block, file));)
         outcome = XXH3_64bits_withSeed(block, size, outcome);
     if (file)
@@ -301,15 +313,15 @@ struct run_result run_with_changes(void *state, const struct tried_changes *chan
         fail("cannot write %s: %s", plan_path, strerror(errno));
 
     bool is_checked = runner->check && !is_timed, is_first = !runner->first_run_ns;
-    struct job job = {runner->command,
-                      runner->applier,
-                      {{"CLTAP_PLAN", plan_path},
-                       {CLTAP_SCORECARD_VARIABLE, own_file(runner, "scorecards")},
-                       {is_timed ? NULL : CLTAP_DIGEST_VARIABLE, "1"}},
-                      .output = is_checked ? own_file(runner, "stdout") : NULL,
-                      .done = done};
+    struct invocation invocation = {runner->command,
+                                    runner->applier,
+                                    {{"CLTAP_PLAN", plan_path},
+                                     {CLTAP_SCORECARD_VARIABLE, own_file(runner, "scorecards")},
+                                     {is_timed ? NULL : CLTAP_DIGEST_VARIABLE, "1"}},
+                                    .output = is_checked ? own_file(runner, "stdout") : NULL,
+                                    .done = done};
     int64_t start = monotonic_ns();
-    int status = run_job(runner, &job);
+    int status = invoke(runner, &invocation);
     struct run_result result = {.aspects[ASPECT_ENDING] = status,
                                 .ending = ending_text(runner, status),
                                 .wall_ns = monotonic_ns() - start};
@@ -329,9 +341,10 @@ const char *run_with_recorder(struct runner *runner, const char *variable)
 {
     const char *trace = own_file(runner, variable);
     mkdir(trace, 0700);
-    struct job job = {runner->command, runner->recorder,
-                      .settings = {{"CLTAP_OUTPUT", trace}, {"CLTAP_REPORT", "0"}, {variable, "1"}},
-                      .done = PROFILING_DONE};
-    require_good_ending(runner, run_job(runner, &job), "while it was profiled");
+    struct invocation invocation = {
+        runner->command, runner->recorder,
+        .settings = {{"CLTAP_OUTPUT", trace}, {"CLTAP_REPORT", "0"}, {variable, "1"}},
+        .done = PROFILING_DONE};
+    require_good_ending(runner, invoke(runner, &invocation), "while it was profiled");
     return trace;
 }

@@ -15,7 +15,9 @@ struct runner {
     int64_t first_run_ns; /* 0 until there has been one */
 };
 
-/* Each fails, with the cause, if the program cannot be tried. Its files go at the exit. */
+/* Each function fails, with the cause, if the program cannot be tried. */
+
+/* Makes a folder for the runs' files, which is removed at the exit. */
 void runner_start(struct runner *runner);
 
 /* A struct program's `run`. */

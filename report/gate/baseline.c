@@ -10,9 +10,7 @@
 static int64_t counted(const struct baseline *baseline, const struct job_site *site, size_t run,
                        enum figure figure)
 {
-    /* Which queries fail depends on the machine's drivers, and how often on timing. */
-    if (!(baseline->figures & FIGURE_BIT(figure)) ||
-        (figure == FIGURE_FAILED_CALLS && is_query(site->function)))
+    if (!(baseline->figures & FIGURE_BIT(figure)) || !repeats_exactly(site->function, figure))
         return 0;
     return site->runs[run].of[figure] - (site->pinning ? site->pinning[run].of[figure] : 0);
 }
@@ -41,7 +39,7 @@ static void count_functions(struct baseline *baseline, const struct job *job)
     }
 }
 
-/* As the program reads: by the outermost of the lines that differ. */
+/* By name, and then in the order of the source, going by the outermost line that differs. */
 static int in_source_order(const void *left, const void *right)
 {
     const struct job_site *a = ((const struct baseline_site *)left)->site,
@@ -115,6 +113,7 @@ static void count_tests(struct baseline *baseline, const struct job *job, struct
         for (enum figure figure = 0; figure < EXACT_FIGURES; figure++) {
             if (baseline->figures & FIGURE_BIT(figure))
                 counts.of[figure] = part->counts->of[figure];
+            /* In a run of the test that lacked the site, its counts were 0. */
             if (part->run_count < job->tests.items[part->test].run_count)
                 counts.of[figure].low = 0;
         }
@@ -183,7 +182,7 @@ static void add_timings(struct baseline *baseline, const struct job *job)
         for (size_t run = 0; is_transfer_function(function) && run < job->run_count; run++)
             for (enum figure figure = 0; figure < FIGURE_COUNT; figure++)
                 transfers[run].of[figure] += job->functions[function][run].of[figure];
-    baseline->setup = job->setups[0];
+    baseline->conditions = job->conditions[0];
     add_timing(baseline, job, (struct timing){.kind = TIMING_SPAN, .kernel = ""}, job->total);
     add_timing(baseline, job, (struct timing){.kind = TIMING_TRANSFERS, .kernel = ""}, transfers);
     EACH (kernel, job->kernels)
@@ -192,7 +191,8 @@ static void add_timings(struct baseline *baseline, const struct job *job)
     SORT(baseline->timings, by_kind_and_name);
 }
 
-const char *setup_difference(struct pool *pool, const struct setup *a, const struct setup *b)
+const char *difference_in_conditions(struct pool *pool, const struct conditions *a,
+                                     const struct conditions *b)
 {
     if (strcmp(a->device, b->device) != 0)
         return pool_printf(pool, "devices: '%s' and '%s'", a->device, b->device);
@@ -209,7 +209,8 @@ static const char *fault_in_times(const struct job *job)
         return pool_printf(job->pool, "--time needs from %d to %d runs, and was given %zu.",
                            LEAST_TIMED_RUNS, MOST_TIMED_RUNS, job->run_count);
     for (size_t run = 1; run < job->run_count; run++) {
-        const char *difference = setup_difference(job->pool, job->setups, &job->setups[run]);
+        const char *difference =
+            difference_in_conditions(job->pool, job->conditions, &job->conditions[run]);
         if (difference)
             return pool_printf(job->pool, "--time cannot mix runs with different %s.", difference);
     }

@@ -1,4 +1,8 @@
-/* What a job does, in terms that outlast a rebuild: no lines, addresses or folders. */
+/* What a job does, in terms that outlast a rebuild: no line numbers, addresses or folders.
+ *
+ * `cltap baseline` writes one to a file. `cltap check` reads that, makes another of today's job,
+ * and compares the two.
+ */
 #ifndef REPORT_GATE_BASELINE_H
 #define REPORT_GATE_BASELINE_H
 
@@ -49,10 +53,12 @@ struct baseline {
     bool by_test;
     struct process_rules processes;
     ARRAY(struct baseline_test) tests; /* by name */
-    struct work whole;                 /* empty if it is by test; so is the rest */
-    struct setup setup;
+    struct work whole;                 /* this and the rest are empty if it is by test */
+    struct conditions conditions;
     ARRAY(struct timing) timings; /* none unless asked for; the span comes first */
 };
+
+#define BASELINE_KIND "cltap-baseline"
 
 enum {
     BASELINE_VERSION = 2,
@@ -69,7 +75,7 @@ enum {
 void baseline_of_job(struct baseline *baseline, struct job *job, bool with_times);
 void baseline_free(struct baseline *baseline);
 
-/* Those that a pattern for leaving out names. */
+/* Drops the tests that match a --leave-out pattern. */
 void drop_left_out_tests(struct baseline *baseline);
 
 size_t count_baseline_sites(const struct baseline *baseline);
@@ -80,13 +86,14 @@ int compare_tests(const void *left, const void *right);
 /* NULL if there is none. */
 struct baseline_test *find_test(const struct baseline *baseline, const char *name);
 
-/* For the caller to free. */
+/* One match for each site of `now`, for the caller to free. */
 struct line_match *match_sites(struct site_list before, struct site_list now);
 
 /* Which tests of an older baseline to write anew, and whether to drop those that did not run. */
 struct update {
     ARRAY(const char *) accepted; /* shell patterns */
     bool prunes;
+    /* Set by update_baseline: */
     size_t added_count, accepted_count, dropped_count, absent_count;
 };
 
@@ -96,7 +103,8 @@ struct update {
 const char *update_baseline(struct baseline *old, struct baseline *now, struct update *update);
 
 /* NULL if times from the two can be compared; else how they differ. */
-const char *setup_difference(struct pool *pool, const struct setup *a, const struct setup *b);
+const char *difference_in_conditions(struct pool *pool, const struct conditions *a,
+                                     const struct conditions *b);
 
 void baseline_write(const struct baseline *baseline, FILE *out);
 

@@ -1,7 +1,9 @@
-/* Nothing is skipped: a baseline that a merge or an edit has spoilt must not pass a build. */
+/* Reads a baseline, whose form docs/ci.md gives. A faulty entry is an error and is never skipped,
+ * because a baseline that a merge or an edit has spoilt must not pass a build.
+ */
 #include "report/base/errors.h"
 #include "report/base/text.h"
-#include "report/gate/baseline_file.h"
+#include "report/gate/baseline.h"
 #include "report/gate/input.h"
 #include "report/gate/json_walk.h"
 
@@ -15,7 +17,8 @@ struct reader {
     struct baseline *baseline;
     struct pool *pool, *scratch;
     struct copies copies;
-    const char *path, *place;
+    const char *path;
+    const char *place; /* for messages: "in \"totals\", " */
     const char *test;  /* that is being read, or NULL */
     size_t site;       /* the number of the one that is being read, or 0 */
     size_t site_count; /* of all tests */
@@ -92,7 +95,7 @@ static const char *keep_printable(struct reader *reader, const char *raw)
     return text;
 }
 
-/* Each of these takes its key out of the object. */
+/* Each take_ function removes its key from the object, so that only the counts are left. */
 static bool take_text(struct reader *reader, json_t *object, const char *key, const char **text)
 {
     *text = keep_printable(reader, json_string_value(json_object_get(object, key)));
@@ -100,15 +103,16 @@ static bool take_text(struct reader *reader, json_t *object, const char *key, co
     return *text || refuse(reader, "\"%s\" is missing, or no string", key);
 }
 
-static bool take_any_text(struct reader *reader, json_t *object, const char *key, const char **text)
+static bool take_optional_text(struct reader *reader, json_t *object, const char *key,
+                               const char **text)
 {
     return !json_object_get(object, key) || take_text(reader, object, key, text);
 }
 
-static bool take_amount(struct reader *reader, json_t *object, const char *key, int64_t *ns)
+static bool take_amount(struct reader *reader, json_t *object, const char *key, int64_t *amount)
 {
     const json_t *json = json_object_get(object, key);
-    bool is_valid = !json || read_amount(json, ns);
+    bool is_valid = !json || read_amount(json, amount);
     json_object_del(object, key);
     return is_valid || refuse(reader, "\"%s\" must be a whole number", key);
 }
@@ -140,9 +144,9 @@ static bool read_site(struct reader *reader, json_t *json, struct site_list *sit
     reader->site = sites->count;
     if (!take_text(reader, json, "file", &site->name.file) ||
         !take_text(reader, json, "in", &site->name.function) ||
-        !take_any_text(reader, json, "from", &site->name.callers) ||
-        !take_any_text(reader, json, "through", &site->name.through) ||
-        !take_any_text(reader, json, "shared", &site->shared) ||
+        !take_optional_text(reader, json, "from", &site->name.callers) ||
+        !take_optional_text(reader, json, "through", &site->name.through) ||
+        !take_optional_text(reader, json, "shared", &site->shared) ||
         !take_text(reader, json, "function", &function) ||
         !take_amount(reader, json, "host_ns", &site->host_ns) ||
         !take_amount(reader, json, "quiet_ns", &site->quiet_ns) ||
@@ -221,14 +225,14 @@ static bool read_timing(struct reader *reader, enum timing_kind kind, const char
 
 static bool read_times(struct reader *reader, json_t *json)
 {
-    struct setup *setup = &reader->baseline->setup;
+    struct conditions *conditions = &reader->baseline->conditions;
     json_t *transfers = json_object_get(json, "transfer_ns"),
            *kernels = json_object_get(json, "kernel_ns"), *runs;
     const char *name;
     reader->place = "in \"time\", ";
-    if (!take_text(reader, json, "device", &setup->device) ||
-        !take_text(reader, json, "driver_version", &setup->driver) ||
-        !take_text(reader, json, "timing", &setup->timing) ||
+    if (!take_text(reader, json, "device", &conditions->device) ||
+        !take_text(reader, json, "driver_version", &conditions->driver) ||
+        !take_text(reader, json, "timing", &conditions->timing) ||
         !read_timing(reader, TIMING_SPAN, "span_ns", json_object_get(json, "span_ns")) ||
         (transfers && !read_timing(reader, TIMING_TRANSFERS, "transfer_ns", transfers)))
         return false;
@@ -330,6 +334,18 @@ static bool check_figures(struct reader *reader)
                              figure_key(__builtin_ctz(others)));
 }
 
+static bool read_contents(struct reader *reader, struct json_walk *walk, const json_t *root)
+{
+    const struct baseline *baseline = reader->baseline;
+    if (!read_version(reader, root) || (baseline->version > 1 && !read_settings(reader, root)))
+        return false;
+    bool is_valid =
+        baseline->by_test
+            ? json_walk_list(walk, "tests", read_item, reader) && check_tests(reader, root)
+            : json_walk_list(walk, "sites", read_item, reader) && read_whole(reader, root);
+    return is_valid && check_figures(reader);
+}
+
 static bool read_text(struct reader *reader, const char *text)
 {
     static const char *const long_lists[] = {"tests", "sites", NULL};
@@ -337,15 +353,9 @@ static bool read_text(struct reader *reader, const char *text)
         return refuse(reader, "it holds a merge conflict");
     struct json_walk walk;
     json_t *root = json_walk(&walk, text, long_lists);
-    struct baseline *baseline = reader->baseline;
-    bool is_valid =
-        root
-            ? read_version(reader, root) &&
-                  (baseline->version == 1 || read_settings(reader, root)) &&
-                  json_walk_list(&walk, baseline->by_test ? "tests" : "sites", read_item, reader) &&
-                  (baseline->by_test ? check_tests(reader, root) : read_whole(reader, root)) &&
-                  check_figures(reader)
-            : refuse(reader, "it is not JSON (line %d: %s)", walk.error.line, walk.error.text);
+    if (!root)
+        return refuse(reader, "it is not JSON (line %d: %s)", walk.error.line, walk.error.text);
+    bool is_valid = read_contents(reader, &walk, root);
     json_decref(root);
     return is_valid;
 }

@@ -37,15 +37,18 @@ const char *update_baseline(struct baseline *old, struct baseline *now, struct u
     struct baseline added = {0};
     EACH (test, now->tests) {
         struct baseline_test *place = find_test(old, test->name);
-        bool is_taken = is_accepted(update, test->name, is_used) || !place;
-        if (!is_taken)
+        if (!is_accepted(update, test->name, is_used) && place)
             continue;
-        *(place ? &update->accepted_count : &update->added_count) += 1;
-        if (place)
+        if (place) {
             free(place->sites.items);
-        *(place ? place : APPEND(added.tests)) = *test;
+            *place = *test;
+            update->accepted_count++;
+        } else {
+            *APPEND(added.tests) = *test; /* not yet to `old`, which must stay sorted */
+        }
         test->sites = (struct site_list){0};
     }
+    update->added_count = added.tests.count;
     EACH (test, added.tests)
         *APPEND(old->tests) = *test;
     free(added.tests.items);

@@ -1,6 +1,7 @@
-/* A line for each function and site, so that a change shows as a few lines in a review. */
-#include "report/gate/baseline_file.h"
+/* Writes a line for each function and site, so that a change shows as a few lines in a review. */
+#include "report/gate/baseline.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,8 +54,9 @@ static json_t *site_json(const struct baseline_site *site, bool with_times)
 static json_t *times_json(const struct baseline *baseline)
 {
     json_t *kernels = json_object();
-    json_t *json = json_pack("{s:s, s:s, s:s}", "device", baseline->setup.device, "driver_version",
-                             baseline->setup.driver, "timing", baseline->setup.timing);
+    json_t *json =
+        json_pack("{s:s, s:s, s:s}", "device", baseline->conditions.device, "driver_version",
+                  baseline->conditions.driver, "timing", baseline->conditions.timing);
     EACH (timing, baseline->timings) {
         if (!timing->runs)
             continue;
@@ -79,7 +81,7 @@ static void write_line(FILE *out, bool is_first, const char *key, const json_t *
     json_dumpf(value, out, JSON_ENCODE_ANY);
 }
 
-/* Drops the reference. Its keys need no escaping. */
+/* Frees `object`, whose keys must need no escaping. */
 static void write_members(FILE *out, const char *name, json_t *object)
 {
     const char *key;

@@ -81,6 +81,7 @@ static void judge_kernel(const struct judge *judge)
         CANNOT_JUDGE(judge, section->line, "kernel '%s' never ran; %s", section->name,
                      search.nearest ? pool_printf(job->pool, "did you mean '%s'?", search.nearest)
                                     : "no kernel did.");
+        /* Each limit of the section would say the same. */
         const char **last = &judge->verdict->faults.items[judge->verdict->faults.count - 1];
         if (judge->verdict->faults.count > 1 && strcmp(last[0], last[-1]) == 0)
             judge->verdict->faults.count--;
@@ -114,7 +115,7 @@ static const char *why_blind(const struct job *job, const char *rule)
     return NULL;
 }
 
-/* Two rules claim no saving, and so never reach the level of a warning. */
+/* The two that are named claim no saving, so they never reach a warning, and any finding counts. */
 static bool breaks_rule(const struct job_finding *finding, const char *rule)
 {
     return strcmp(finding->rule, rule) == 0 &&

@@ -19,7 +19,9 @@ static const struct key {
     enum figure figure;
     const char *name; /* if not the figure's own */
 } keys[] = {
-/* The report's polling_loops are only those that spun; a baseline's are its polled_events. */
+/* What a baseline calls polling_loops is polled_events in the report, which uses the first name for
+ * the loops that asked more than once.
+ */
 #define COUNTER(name, type) {SECTION_TOTAL, FIGURE_OF_##name, NULL},
 #define EXACT_COUNTER(name, figure)                                                                \
     {SECTION_TOTAL, FIGURE_##figure, FIGURE_##figure == FIGURE_POLLING_LOOPS ? #name : NULL},
@@ -150,7 +152,7 @@ static bool read_figure(struct reader *reader, struct limit *limit, const char *
                       limit->key, section->name);
     double amount = 0;
     const char *fault = parse_quantity(value, figure_kind(limit->figure), &amount);
-    limit->value = amount < 0x1p62 ? (int64_t)amount : 0;
+    limit->value = fault ? 0 : (int64_t)amount;
     return !fault || refuse(reader, "%s: '%s' %s", limit->key, value, fault);
 }
 

@@ -1,5 +1,13 @@
-/* Judges each exact figure in total, by function, by site and by kind of work, and fails it at the
- * broadest.
+/* Judges each exact figure at four breadths, and fails it at the first that has risen: in total, by
+ * OpenCL function, by site, and by kind of work (hiding.c).
+ *
+ * The total alone would let one saving hide another line's rise. Say that the bytes sent go so:
+ *
+ *                  before   now
+ *     load:10        100     40      saves 60
+ *     step:20        100    150      fails, though the total fell
+ *
+ * Had load:10 gone altogether, step:20 would pass, since its work may have moved there.
  */
 #include "report/gate/counts.h"
 #include "report/base/text.h"
@@ -40,68 +48,75 @@ static int64_t excess_of(const struct judge *judge, const struct entry *entry)
     return MAX(entry->now->of[judge->figure].high - limit_of(judge, entry), 0);
 }
 
-/* Work may move: from anywhere to a new place, or from a place that is gone to any. But a saving at
- * one established place does not excuse a rise at another. Returns the worst of those, if any.
+/* Work may move from anywhere to a new place, and from a place that is gone to anywhere. But a
+ * saving at one established place does not excuse a rise at another. So new places are paid for
+ * from savings first, then from what was freed; and only the rest of that may pay for established
+ * ones. Returns the established place that rose most, if it cannot.
  */
-static const struct entry *unexcused_rise(const struct judge *judge, const struct level *level)
+static const struct entry *unexcused_rise(const struct judge *judge, const struct entry_list *list)
 {
     int64_t freed = judge->traded, saved = 0, risen = 0, arrived = 0;
     const struct entry *worst = NULL;
-    EACH (entry, level->entries) {
+    EACH (entry, list->entries) {
         int64_t excess = excess_of(judge, entry);
         int64_t room =
             ceiling_of(entry->before, judge->figure) - entry->now->of[judge->figure].high;
-        *(entry->is_established ? &saved : &freed) += MAX(room, 0);
-        *(entry->is_established ? &risen : &arrived) += excess;
-        if (entry->is_established && excess > (worst ? excess_of(judge, worst) : 0))
+        if (!entry->is_established) {
+            freed += MAX(room, 0);
+            arrived += excess;
+            continue;
+        }
+        saved += MAX(room, 0);
+        risen += excess;
+        if (excess > (worst ? excess_of(judge, worst) : 0))
             worst = entry;
     }
     return risen > MAX(freed - MAX(arrived - saved, 0), 0) ? worst : NULL;
 }
 
-static struct level list_functions(const struct versions *versions)
+static struct entry_list list_functions(const struct versions *versions)
 {
-    struct level level = {0};
+    struct entry_list list = {0};
     for (enum cltap_function function = 0; function < CLTAP_FUNCTION_COUNT; function++) {
         const struct counts *before = &versions->before->functions[function],
                             *now = &versions->now->functions[function];
         if (has_counts(before) || has_counts(now))
-            *APPEND(level.entries) = (struct entry){
+            *APPEND(list.entries) = (struct entry){
                 before, now, has_counts(before) && has_counts(now), .function = function};
     }
-    return level;
+    return list;
 }
 
-/* Today's come first, in their order. */
-static struct level list_sites(const struct versions *versions)
+/* Today's sites come first, in their order, so that they line up with `matches`. */
+static struct entry_list list_sites(const struct versions *versions)
 {
-    struct level level = {0};
+    struct entry_list list = {0};
     struct site_list before = versions->before->sites;
     bool *remains = NEW_ARRAY(bool, before.count);
     EACH (site, versions->now->sites) {
-        const struct line_match *match = &versions->matches[level.entries.count];
+        const struct line_match *match = &versions->matches[list.entries.count];
         const struct baseline_site *old = NULL;
         if (match->before != NO_LINE) {
             remains[match->before] = true;
             old = &before.items[match->before];
         }
-        *APPEND(level.entries) = (struct entry){old ? old->counts : &no_counts,
-                                                site->counts,
-                                                match->is_certain,
-                                                site->function,
-                                                site,
-                                                old,
-                                                false};
+        *APPEND(list.entries) = (struct entry){old ? old->counts : &no_counts,
+                                               site->counts,
+                                               match->is_certain,
+                                               site->function,
+                                               site,
+                                               old,
+                                               false};
     }
     EACH (site, before)
         if (!remains[site - before.items])
-            *APPEND(level.entries) =
+            *APPEND(list.entries) =
                 (struct entry){site->counts, &no_counts, false, site->function, .old = site};
     free(remains);
-    return level;
+    return list;
 }
 
-/* Every call that is counted adds to one of these. */
+/* A site calls one function, so its largest count (of commands, say) is its number of calls. */
 static int64_t calls_of(const struct counts *counts)
 {
     int64_t calls = 0;
@@ -133,8 +148,8 @@ static const char *site_scope(struct pool *pool, const struct baseline_site *sit
                        *site->name.function ? site->name.function : site->name.file);
 }
 
-static void add_verdict(const struct judge *judge, const struct level *sites,
-                        const struct entry *shown, enum breadth breadth, bool failed)
+static void add_count_outcome(const struct judge *judge, const struct entry_list *sites,
+                              const struct entry *shown, enum breadth breadth, bool failed)
 {
     static const char *const advice[] = {
         [IN_FUNCTION] = "The total held only because it fell elsewhere.",
@@ -170,22 +185,22 @@ static void add_verdict(const struct judge *judge, const struct level *sites,
                        &judge->versions->matches[entry - sites->entries.items]);
 }
 
-static void judge_figure(const struct judge *judge, const struct level *functions,
-                         const struct level *sites)
+static void judge_figure(const struct judge *judge, const struct entry_list *functions,
+                         const struct entry_list *sites)
 {
     const struct entry total = {.before = &judge->versions->before->total,
                                 .now = &judge->versions->now->total};
     const struct entry *failed;
     if (excess_of(judge, &total) > judge->traded)
-        add_verdict(judge, sites, &total, IN_TOTAL, true);
+        add_count_outcome(judge, sites, &total, IN_TOTAL, true);
     else if ((failed = unexcused_rise(judge, functions)))
-        add_verdict(judge, sites, failed, IN_FUNCTION, true);
+        add_count_outcome(judge, sites, failed, IN_FUNCTION, true);
     else if ((failed = unexcused_rise(judge, sites)))
-        add_verdict(judge, sites, failed, AT_SITE, true);
+        add_count_outcome(judge, sites, failed, AT_SITE, true);
     else if (judge->comparison->before->version > 1 && (failed = hidden_rise(judge, sites)))
-        add_verdict(judge, sites, failed, OF_KIND, true);
+        add_count_outcome(judge, sites, failed, OF_KIND, true);
     else if (!judge->versions->test)
-        add_verdict(judge, sites, &total, IN_TOTAL, false);
+        add_count_outcome(judge, sites, &total, IN_TOTAL, false);
 }
 
 static void note_improvement(struct verdict *verdict, const struct versions *versions,
@@ -194,7 +209,7 @@ static void note_improvement(struct verdict *verdict, const struct versions *ver
     struct range_seen old = versions->before->total.of[figure];
     struct pool *pool = verdict->job->pool;
     int64_t fall = fall_of(versions, figure);
-    /* A test may leave its builds to another. */
+    /* A fall within the baseline's range is no news, nor are builds that another test now does. */
     if (fall <= old.high - old.low || (figure == FIGURE_BUILDS && fall <= -versions->extra_builds))
         return;
     ADD_TO_VERDICT(verdict, improvements, "%s%s%s fell from %s to %s (%s).", figure_key(figure),
@@ -207,7 +222,7 @@ static void note_improvement(struct verdict *verdict, const struct versions *ver
 void judge_counts(struct verdict *verdict, const struct comparison *comparison,
                   const struct versions *versions)
 {
-    struct level functions = list_functions(versions), sites = list_sites(versions);
+    struct entry_list functions = list_functions(versions), sites = list_sites(versions);
     for (enum figure figure = 0; figure < EXACT_FIGURES; figure++) {
         if (!(comparison->before->figures & FIGURE_BIT(figure)))
             continue;
@@ -215,6 +230,7 @@ void judge_counts(struct verdict *verdict, const struct comparison *comparison,
         double allowance = tolerance->amount +
                            tolerance->share * versions->before->total.of[figure].high +
                            (figure == FIGURE_BUILDS ? MAX(versions->extra_builds, 0) : 0);
+        /* The 1e-6 keeps 29% of 100, which comes to 28.999..., from being cut to 28. */
         struct judge judge = {
             verdict, comparison, versions, figure, to_whole(MIN(allowance + 1e-6, 0x1p59)), 0};
         for (enum figure other = 0; other < EXACT_FIGURES; other++)

@@ -43,6 +43,7 @@ static int by_line_then_largest(const void *left, const void *right)
     return compare_lines(a, b) ?: COMPARE(b->weight, a->weight) ?: COMPARE(a->site, b->site);
 }
 
+/* `callers` holds pairs of a culprit and one of its callers, so that none is listed twice. */
 static void absorb(struct culprit *kept, struct culprit *other, struct index *callers)
 {
     kept->before += MAX(other->before, 0);
@@ -87,14 +88,15 @@ void count_evidence(struct verdict *verdict, const struct job_site *site, bool h
     if (!verdict->evidence)
         verdict->evidence = NEW_ARRAY(struct evidence, verdict->job->sites.count);
     struct evidence *evidence = &verdict->evidence[site - verdict->job->sites.items];
-    *(has_risen ? &evidence->risen : &evidence->steady) += 1;
+    evidence->risen += has_risen;
+    evidence->steady += !has_risen;
 }
 
 struct scores {
     const struct verdict *verdict;
     struct evidence *of_frame; /* of all stacks through it */
-    bool *is_old_function;     /* by body: some stack through it stayed */
-    /* The same, of only the stacks that end in one call. */
+    bool *is_old_function;     /* by function_id: some stack through it did not rise */
+    /* Like `of_frame`, but of only the stacks through it that end in the same call. */
     struct index pairs;
     ARRAY(struct evidence) of_pair;
 };
@@ -128,7 +130,7 @@ static void score_frames(struct scores *scores)
             last_site[frame->number] = site;
             add_evidence(&scores->of_frame[frame->number], evidence);
             add_evidence(evidence_for_call(scores, site, i), evidence);
-            scores->is_old_function[frame->body] |= evidence.steady > 0;
+            scores->is_old_function[frame->function_id] |= evidence.steady > 0;
         }
     }
     free(last_site);
@@ -150,21 +152,22 @@ static int64_t score_of(const struct evidence *evidence)
     return (int64_t)evidence->risen - evidence->steady;
 }
 
-/* Of equal scores, a new stack's best line is a new one in an old function; the next best is one of
- * the user's, rather than of a library.
+/* The score comes first. Ties go to a new line in an old function, which is what an edit that adds
+ * a call looks like; and then to a line of the user's, rather than of a library.
  */
 static int64_t rank_frame(struct scores *scores, const struct culprit *culprit, size_t index)
 {
     const struct job_site *site = culprit->site;
     const struct job_frame *frame = site->frames[index];
     const struct evidence *of_all = &scores->of_frame[frame->number];
-    /* A size or a flag is set for one call, but a loop repeats all that lie in it. */
+    /* An edited size or flag affects one call, but an edited loop affects all the calls in it. */
     int64_t score = score_of(evidence_for_call(scores, site, index));
     if (culprit->is_new)
         score = score_of(of_all);
     else if (culprit->has_more_calls)
         score = MAX(score, score_of(of_all));
-    bool is_new_line = culprit->is_new && !of_all->steady && scores->is_old_function[frame->body];
+    bool is_new_line =
+        culprit->is_new && !of_all->steady && scores->is_old_function[frame->function_id];
     return 4 * score + 2L * is_new_line + is_own_frame(site, index);
 }
 
@@ -179,7 +182,7 @@ static void name_edited_line(struct scores *scores, struct culprit *culprit)
             continue;
         /* A binding's wrapper that nothing used before is new only because its callers are. */
         if (i == 0 && culprit->is_new && !is_own_frame(site, i) &&
-            !scores->is_old_function[site->frames[i]->body])
+            !scores->is_old_function[site->frames[i]->function_id])
             continue;
         int64_t rank = rank_frame(scores, culprit, i);
         best = rank > best_rank ? i : best;

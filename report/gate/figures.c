@@ -23,6 +23,7 @@ const char *figure_key(enum figure figure)
         [FIGURE_WALL_NS] = "wall_ns",
         [FIGURE_SPAN_NS] = "span_ns",
     };
+    /* counters.def has the exact ones in capitals, which the preprocessor cannot lower. */
     if (isupper((unsigned char)keys[figure][0]))
         for (char *letter = keys[figure]; *letter; letter++)
             *letter = tolower((unsigned char)*letter);

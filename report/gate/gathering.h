@@ -8,8 +8,8 @@ struct gathering {
     struct job *job;
     const struct job_options *options;
     struct copies copies;
-    /* These number what the runs have in common. */
-    struct index frames, bodies, sites, kernels, launches, tests, test_sites, notes, traces;
+    /* These give a thing the same number in every run. */
+    struct index frames, function_ids, sites, kernels, launches, tests, test_sites, notes, traces;
     uint32_t process_count; /* of the earlier runs */
 
     size_t run;
@@ -45,39 +45,35 @@ const char *short_command(struct pool *pool, const struct process *process);
 /* job_sites.c: fills in `site_of_caller`, and adds the callers' figures. */
 void gather_sites(struct gathering *gathering);
 
-/* job_commands.c */
+/* job_commands.c: adds launches by kernel and quiet times; and each site's share of the span. */
 void gather_commands(struct gathering *gathering);
 void share_span(struct gathering *gathering, int64_t span_ns);
 
-/* job_pinning.c: what each call comes to that only pins memory. Free the items. */
+/* job_pinning.c: a tally for each call that only pins memory. Free the items. */
 struct pinning {
     ARRAY(struct test_tally) calls;
 };
 
 struct pinning find_pinning(const struct model *model);
 
-/* job_tests.c: takes the pinning out of the model's test_tallies. */
+/* job_tests.c: adds the run's tests. It sorts the test_tallies, and takes the pinning out. */
 void gather_tests(struct gathering *gathering, const struct pinning *pinning);
 
+/* Gives an index into the test_tallies, once they are sorted. */
+bool find_tally(const struct model *model, uint32_t process, uint32_t test, uint32_t caller,
+                uint32_t *index);
+
 /* job_sharing.c: what tests leave behind for each other. */
-struct mark {
+struct sharing {
     const char *shared; /* this and the next two as in struct job_test_site */
     bool repeats_build, lasts;
     uint32_t borrowed_builds;
 };
 
 /* One for each of the model's test tallies, in its pool. `test_of_tally` gives the job's test. */
-struct mark *find_sharing(const struct gathering *gathering, const uint32_t *test_of_tally,
-                          const struct index *tallies);
+struct sharing *find_sharing(const struct gathering *gathering, const uint32_t *test_of_tally);
 
 /* Whether the scope is the set-up or the teardown of a test's fixtures in pytest. */
 bool is_fixture(const struct scope *scope);
-
-/* `tallies` numbers the model's test_tallies. */
-static inline bool find_tally(const struct index *tallies, uint32_t process, uint32_t test,
-                              uint32_t caller, uint32_t *number)
-{
-    return index_find(tallies, (uint32_t[]){process, test, caller}, 3 * sizeof(uint32_t), number);
-}
 
 #endif

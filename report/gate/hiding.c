@@ -29,8 +29,9 @@ static int64_t rise_of(const struct entry *entry, enum figure figure)
     return entry->now->of[figure].high - ceiling_of(entry->before, figure);
 }
 
-/* A sum over all the sites of a spoilt baseline may pass any integer. */
-static void sum_by_kind(const struct level *sites, enum figure figure, double rises[ROLE_COUNT])
+/* In doubles, because the sum over a spoilt baseline could overflow an integer. */
+static void sum_by_kind(const struct entry_list *sites, enum figure figure,
+                        double rises[ROLE_COUNT])
 {
     EACH (entry, sites->entries)
         rises[kind_of(entry->function)] += rise_of(entry, figure);
@@ -45,11 +46,11 @@ struct saving {
 
 struct search {
     const struct judge *judge;
-    const struct level *sites;
+    const struct entry_list *sites;
     struct pool *pool;
     double rises[EXACT_FIGURES][ROLE_COUNT];
     ARRAY(struct saving) savings;
-    struct index old_paths; /* with all that are outer parts of them */
+    struct index old_paths; /* the baseline's, and each one's outer paths */
 };
 
 /* "upload < step < main" */
@@ -128,9 +129,9 @@ static const struct entry *unpaid_site(struct search *search, enum cltap_role ki
     return owed > 0 ? worst : NULL;
 }
 
-const struct entry *hidden_rise(const struct judge *judge, const struct level *sites)
+const struct entry *hidden_rise(const struct judge *judge, const struct entry_list *sites)
 {
-    /* Transfers may become small by moving less, and new ones are commands too. */
+    /* A rise in these is either an improvement, or also shows as a rise in commands. */
     if (judge->figure == FIGURE_SMALL_TRANSFERS)
         return NULL;
     struct search search = {judge, sites, .pool = NULL};

@@ -21,6 +21,7 @@ char *read_input(struct pool *pool, const char *what, const char *path, size_t l
 struct name_search search_functions(const char *wanted)
 {
     struct name_search search = {.wanted = wanted};
+    /* A large baseline asks this for every site, so a right name skips the slow search. */
     for (enum cltap_function function = 0; function < CLTAP_FUNCTION_COUNT; function++)
         if (strcasecmp(wanted, function_name(function)) == 0)
             return (struct name_search){wanted, function_name(function), function, 0};

@@ -9,7 +9,7 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* In order, because threads and processes meet their devices in any. */
+/* Sorted, because the order in which threads and processes meet their devices varies. */
 static const char *list_devices(struct job *job, const struct model *model, bool wants_drivers)
 {
     ARRAY(const char *) names = {0};
@@ -24,7 +24,7 @@ static const char *list_devices(struct job *job, const struct model *model, bool
     return list;
 }
 
-static void add_setup(struct gathering *gathering)
+static void add_conditions(struct gathering *gathering)
 {
     struct job *job = gathering->job;
     const struct model *model = gathering->model;
@@ -37,7 +37,7 @@ static void add_setup(struct gathering *gathering)
     const char *timing = options & CLTAP_OPTION_HOST_TIMING      ? "host"
                          : options & CLTAP_OPTION_SAMPLED_TIMING ? "sampled"
                                                                  : "device";
-    job->setups[gathering->run] = (struct setup){
+    job->conditions[gathering->run] = (struct conditions){
         list_devices(job, model, false),
         list_devices(job, model, true),
         pool_printf(job->pool, "%s%s%s%s", timing, options & CLTAP_OPTION_STACKS ? " --stacks" : "",
@@ -130,7 +130,7 @@ static void add_run(struct gathering *gathering, const char *path)
     if (options->with_spans || options->with_findings)
         add_analysis(gathering);
     add_symbol_notes(gathering);
-    add_setup(gathering);
+    add_conditions(gathering);
     gathering->process_count += gathering->model->processes.count;
     model_free(gathering->model);
 }
@@ -143,15 +143,15 @@ void job_load(struct job *job, char *const *paths, size_t count, const struct jo
         return;
     }
     job->total = new_runs(job);
-    job->setups = POOL_ARRAY(job->pool, struct setup, count);
+    job->conditions = POOL_ARRAY(job->pool, struct conditions, count);
     for (enum cltap_function function = 0; function < CLTAP_FUNCTION_COUNT; function++)
         job->functions[function] = new_runs(job);
     struct gathering gathering = {.job = job, .options = options, .copies.pool = job->pool};
     for (; gathering.run < count; gathering.run++)
         add_run(&gathering, paths[gathering.run]);
-    struct index *indexes[] = {&gathering.frames,     &gathering.bodies,   &gathering.sites,
-                               &gathering.kernels,    &gathering.launches, &gathering.tests,
-                               &gathering.test_sites, &gathering.notes,    &gathering.traces};
+    struct index *indexes[] = {&gathering.frames,     &gathering.function_ids, &gathering.sites,
+                               &gathering.kernels,    &gathering.launches,     &gathering.tests,
+                               &gathering.test_sites, &gathering.notes,        &gathering.traces};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         index_free(indexes[i]);
     copies_free(&gathering.copies);
@@ -159,15 +159,9 @@ void job_load(struct job *job, char *const *paths, size_t count, const struct jo
 
 void job_free(struct job *job)
 {
-    free(job->frames.items);
-    free(job->sites.items);
-    free(job->tests.items);
-    free(job->test_sites.items);
-    free(job->kernels.items);
-    free(job->launches.items);
-    free(job->findings.items);
-    free(job->faults.items);
-    free(job->notes.items);
+    FREE_ALL(job->frames.items, job->sites.items, job->tests.items, job->test_sites.items,
+             job->kernels.items, job->launches.items, job->findings.items, job->faults.items,
+             job->notes.items);
     pool_destroy(job->pool);
 }
 

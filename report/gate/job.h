@@ -1,4 +1,11 @@
-/* Repeated runs of one job, reduced to the figures that the gate can judge. */
+/* A job is what CI runs: one program or a whole suite, perhaps several times over. job_load reads
+ * its traces one at a time, and keeps only the figures that the gate can judge.
+ *
+ *     traces -> job -> baseline -> verdict      by counts.c, tests.c and times.c
+ *                  \-------------> verdict      by budget.c
+ *
+ * A `struct figures *` below is an array, with an item for each run.
+ */
 #ifndef REPORT_GATE_JOB_H
 #define REPORT_GATE_JOB_H
 
@@ -10,19 +17,19 @@
 struct job_frame {
     struct location location;
     uint32_t number;
-    uint32_t body; /* a number for its function */
+    uint32_t function_id; /* the same for all lines of one function */
 };
 
-/* A whole stack and the OpenCL function that it calls. Each `runs` below has figures for each run.
- */
+/* A whole stack and the OpenCL function that it calls: what the model has as a caller. */
 struct job_site {
     struct location location; /* that a report would name */
     enum cltap_function function;
     const struct job_frame **frames; /* innermost first; the last is the user's */
-    uint32_t frame_count, own_frame; /* the second is the innermost of the user's */
-    struct line_name name;           /* of that one */
+    uint32_t frame_count;
+    uint32_t own_frame;    /* the index of the innermost of the user's frames */
+    struct line_name name; /* of that frame */
     struct figures *runs;
-    struct figures *pinning; /* the part of those that only pins memory, or NULL */
+    struct figures *pinning; /* the part of `runs` that only pins memory, or NULL */
 };
 
 static inline bool is_own_frame(const struct job_site *site, size_t index)
@@ -52,16 +59,16 @@ struct job_finding {
 
 struct job_test {
     const char *name;
-    uint32_t run_count, last_run; /* of those that it was in */
-    /* Programs that it launched and another test built, in each of its processes and runs. */
+    uint32_t run_count, last_run; /* of the runs that it was in */
+    /* How many programs it launched that another test had built, over its processes and runs. */
     struct range_seen borrowed_builds;
 };
 
 /* What one site did in one test, without pinning. */
 struct job_test_site {
     uint32_t test, site;
-    uint32_t process;   /* a number for the first that did it */
-    uint32_t run_count; /* of those that it was in */
+    uint32_t process;   /* the first that did it, numbered through all runs */
+    uint32_t run_count; /* of the runs that it was in */
     bool repeats_build; /* it builds what its process had built before */
     bool lasts;         /* it leaves something to later tests, builds, or is in a fixture */
     const struct counts *counts;
@@ -69,7 +76,7 @@ struct job_test_site {
 };
 
 /* What times depend on, besides the program. */
-struct setup {
+struct conditions {
     const char *device, *driver, *timing;
 };
 
@@ -99,9 +106,9 @@ struct job {
     ARRAY(struct job_finding) findings;
     ARRAY(struct job_test) tests;
     ARRAY(struct job_test_site) test_sites;
-    struct setup *setups; /* by run */
+    struct conditions *conditions; /* by run */
     bool lacks_hashes, has_host_timing;
-    size_t left_out_count, crashed_count; /* of processes, as the rules allow */
+    size_t left_out_count, crashed_count; /* of processes, by `process_rules` */
     ARRAY(const char *) faults;           /* sentences: why these runs cannot be judged */
     ARRAY(const char *) notes;            /* sentences: why sites have no lines */
     const char *binding_note;             /* for a failure that is blamed on a binding; or NULL */

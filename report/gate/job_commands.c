@@ -102,7 +102,7 @@ void gather_commands(struct gathering *gathering)
     index_free(&grouping.index);
 }
 
-/* A site's part in the span is the time in it from the first command to the last. */
+/* A site's share is the time that its calls took between the first command and the last. */
 void share_span(struct gathering *gathering, int64_t span_ns)
 {
     const struct model *model = gathering->model;

@@ -1,9 +1,13 @@
 /* Finds the calls that only pin memory, which a baseline leaves out so that pinning passes.
  *
  * To pin, a program makes a CL_MEM_ALLOC_HOST_PTR buffer, maps it once, and then writes from and
- * reads into that memory. No other command touches the buffer. Pinning anew for each transfer is
- * no gain, so that is counted: only the buffers that a line makes before it has released one are
- * left out. Each must serve a pinned transfer, and of more than a pair, some must serve several.
+ * reads into that memory. No other command touches the buffer.
+ *
+ * Pinning anew for each transfer gains nothing, so it must still count. Two tests tell it apart:
+ *
+ * - Only the buffers that a line makes before it has released one are left out.
+ * - The process must make a pinned transfer for each buffer. With more than two buffers (one for
+ *   each direction) it must make more, which shows that some are used again.
  */
 #include "report/gate/gathering.h"
 #include "report/model/stream.h"
@@ -85,6 +89,11 @@ static void see(void *state, const struct call *call)
     }
 }
 
+static bool are_worth_pinning(uint64_t buffers, uint64_t transfers)
+{
+    return buffers <= 2 ? transfers >= buffers : transfers > buffers;
+}
+
 static void leave_out(struct search *search, uint32_t process, const struct call *call)
 {
     bool is_map = call->role == CLTAP_ROLE_MAP;
@@ -111,7 +120,7 @@ static void end_process(void *state, const struct process *process)
     EACH (buffer, search->buffers) {
         search->buffer_of[buffer->creation->memory] = 0;
         search->makers[buffer->creation->caller] = (struct maker){0};
-        if (!only_pins(buffer) || search->pinned_transfers < count + (count > 2))
+        if (!only_pins(buffer) || !are_worth_pinning(count, search->pinned_transfers))
             continue;
         leave_out(search, index, buffer->creation);
         leave_out(search, index, buffer->map);

@@ -124,7 +124,9 @@ static struct model *leave_out_processes(struct gathering *gathering, struct mod
     return model;
 }
 
-/* Gives a process that crashed though it was not expected to, or NULL. */
+/* Marks the processes that crashed as expected as having ended, so that the run is complete. Gives
+ * one that crashed otherwise, or NULL.
+ */
 static const struct process *allow_crashes(struct gathering *gathering, struct model *model)
 {
     const struct tests_seen *seen = list_tests(model);

@@ -25,23 +25,22 @@ struct search {
     const struct gathering *gathering;
     const struct model *model;
     const uint32_t *test_of_tally;
-    const struct index *tallies;
     uint32_t process;
-    uint32_t
-        *left; /* by tally: the objects that it made or first wrote, and that outlast its test */
+    /* By tally: how many objects it made or first wrote that outlast its test. */
+    uint32_t *leftovers;
     struct index objects;       /* contexts and queues, by process and id */
-    ARRAY(struct maker) makers; /* by those */
+    ARRAY(struct maker) makers; /* by the number in `objects` */
     uint32_t *last_user; /* by program: the scope of the test that built or launched it, plus one */
-    struct index built;
+    struct index built;  /* what each process has built */
     /* Of one process. Each may also be NONE or SEVERAL. */
-    uint32_t *test_of_frame;
-    uint32_t *body_of_test; /* the function of the outermost line that only it runs */
-    struct mark *marks;
+    uint32_t *test_of_frame;    /* the one test that runs the line */
+    uint32_t *function_of_test; /* its own: that of the outermost line which only it runs */
+    struct sharing *sharings;
 };
 
 static bool tally_of(const struct search *search, const struct call *call, uint32_t *number)
 {
-    return find_tally(search->tallies, search->process, call->test, call->caller, number);
+    return find_tally(search->model, search->process, call->test, call->caller, number);
 }
 
 static void see_build(struct search *search, const struct call *call)
@@ -51,7 +50,7 @@ static void see_build(struct search *search, const struct call *call)
                       program->hash ? program->hash : call->program, call->asked_for};
     uint32_t known = search->built.count, tally;
     if (index_add(&search->built, key, sizeof key) < known && tally_of(search, call, &tally))
-        search->marks[tally].repeats_build = true;
+        search->sharings[tally].repeats_build = true;
     search->last_user[call->program] = call->test + 1;
 }
 
@@ -59,7 +58,7 @@ static void see_launch(struct search *search, const struct call *call)
 {
     uint32_t *last_user = &search->last_user[call->launched_program], tally;
     if (*last_user && *last_user != call->test + 1 && tally_of(search, call, &tally)) {
-        search->marks[tally].borrowed_builds++;
+        search->sharings[tally].borrowed_builds++;
         *last_user = call->test + 1;
     }
 }
@@ -73,7 +72,7 @@ static void see_memory(struct search *search, const struct call *call)
         if ((memory->released_by == NO_CALL ||
              call_at(model, memory->released_by)->test != call->test) &&
             tally_of(search, call, &tally))
-            search->left[tally]++;
+            search->leftovers[tally]++;
 }
 
 static void see_object(struct search *search, const struct call *call)
@@ -83,11 +82,11 @@ static void see_object(struct search *search, const struct call *call)
         tally_of(search, call, &tally)) {
         if (index_add(&search->objects, key, sizeof key) == search->makers.count)
             *APPEND(search->makers) = (struct maker){tally, call->test};
-        search->left[tally]++;
+        search->leftovers[tally]++;
     } else if (call->flags & CALL_DESTROYS_OBJECT &&
                index_find(&search->objects, key, sizeof key, &number) &&
                search->makers.items[number].test == call->test) {
-        search->left[search->makers.items[number].tally]--;
+        search->leftovers[search->makers.items[number].tally]--;
     }
 }
 
@@ -119,6 +118,7 @@ static const struct job_site *site_of(const struct search *search, size_t tally)
     return job_site_of(search->gathering, search->model->test_tallies.items[tally].caller);
 }
 
+/* `seen` goes from NONE to the first value, and to SEVERAL if another follows. */
 static void note_value(uint32_t *seen, uint32_t value)
 {
     *seen = *seen == NONE || *seen == value ? value : SEVERAL;
@@ -129,12 +129,14 @@ static bool runs_in_one_test(const struct search *search, const struct job_frame
     return frame->location.function && search->test_of_frame[frame->number] != SEVERAL;
 }
 
-/* Gives false if the process has only one test, which shares nothing. */
-static bool survey_frames(const struct search *search, size_t first, size_t end)
+/* Fills in `test_of_frame` and `function_of_test` from the tallies of one process. Gives false if
+ * it has only one test, which shares nothing.
+ */
+static bool note_frames(const struct search *search, size_t first, size_t end)
 {
     bool has_several = false;
     for (size_t i = first; i < end; i++) {
-        search->body_of_test[search->test_of_tally[i]] = NONE;
+        search->function_of_test[search->test_of_tally[i]] = NONE;
         has_several |= search->test_of_tally[i] != search->test_of_tally[first];
         for (size_t k = 0; k < site_of(search, i)->frame_count; k++)
             search->test_of_frame[site_of(search, i)->frames[k]->number] = NONE;
@@ -148,23 +150,26 @@ static bool survey_frames(const struct search *search, size_t first, size_t end)
         size_t k = site->frame_count;
         while (k > 0 && !runs_in_one_test(search, site->frames[k - 1]))
             k--;
-        if (!search->marks[i].shared && is_counted(&search->model->test_tallies.items[i].tally))
-            note_value(&search->body_of_test[search->test_of_tally[i]],
-                       k ? site->frames[k - 1]->body : SEVERAL);
+        if (!search->sharings[i].shared && is_counted(&search->model->test_tallies.items[i].tally))
+            note_value(&search->function_of_test[search->test_of_tally[i]],
+                       k ? site->frames[k - 1]->function_id : SEVERAL);
     }
     return has_several;
 }
 
-/* The next line of the tally's stack that only its test runs, or NULL. The test's own function is
- * no set-up.
+/* Going outwards from `from`, the next line of the tally's stack that only its test runs. NULL once
+ * that is in the test's own function, which is never shared set-up.
  */
-static const struct job_frame *lone_frame(const struct search *search, size_t tally, size_t *from)
+static const struct job_frame *next_lone_frame(const struct search *search, size_t tally,
+                                               size_t *from)
 {
     const struct job_site *site = site_of(search, tally);
     while (*from + 1 < site->frame_count) {
         const struct job_frame *frame = site->frames[(*from)++];
         if (runs_in_one_test(search, frame))
-            return frame->body == search->body_of_test[search->test_of_tally[tally]] ? NULL : frame;
+            return frame->function_id == search->function_of_test[search->test_of_tally[tally]]
+                       ? NULL
+                       : frame;
     }
     return NULL;
 }
@@ -172,20 +177,20 @@ static const struct job_frame *lone_frame(const struct search *search, size_t ta
 /* Marks the tallies of one process. */
 static void mark_setup(struct search *search, size_t first, size_t end)
 {
-    if (!survey_frames(search, first, end))
+    if (!note_frames(search, first, end))
         return;
     struct index setups = {0}; /* a function, and the test in which it left something behind */
     const struct job_frame *frame;
     for (size_t i = first; i < end; i++)
-        if (search->left[i] && (frame = lone_frame(search, i, &(size_t){0})))
-            index_add(&setups, (uint32_t[]){frame->body, search->test_of_tally[i]},
+        if (search->leftovers[i] && (frame = next_lone_frame(search, i, &(size_t){0})))
+            index_add(&setups, (uint32_t[]){frame->function_id, search->test_of_tally[i]},
                       2 * sizeof(uint32_t));
     for (size_t i = first; i < end; i++) {
-        const char **shared = &search->marks[i].shared;
+        const char **shared = &search->sharings[i].shared;
         uint32_t number;
-        for (size_t from = 0; !*shared && (frame = lone_frame(search, i, &from));)
+        for (size_t from = 0; !*shared && (frame = next_lone_frame(search, i, &from));)
             if (search->model->test_tallies.items[i].tally.builds ||
-                index_find(&setups, (uint32_t[]){frame->body, search->test_of_tally[i]},
+                index_find(&setups, (uint32_t[]){frame->function_id, search->test_of_tally[i]},
                            2 * sizeof(uint32_t), &number))
                 *shared = frame->location.function;
     }
@@ -201,24 +206,22 @@ static void mark_fixtures(struct search *search)
         const struct job_site *site = site_of(search, i);
         if (i == 0 || tally->test != tally[-1].test)
             in_fixture = is_fixture(&model->scopes.items[tally->test]);
-        search->marks[i].lasts = in_fixture || search->left[i] || tally->tally.builds;
+        search->sharings[i].lasts = in_fixture || search->leftovers[i] || tally->tally.builds;
         if (in_fixture)
-            search->marks[i].shared = site->frames[site->frame_count - 1]->location.function;
+            search->sharings[i].shared = site->frames[site->frame_count - 1]->location.function;
     }
 }
 
-struct mark *find_sharing(const struct gathering *gathering, const uint32_t *test_of_tally,
-                          const struct index *tallies)
+struct sharing *find_sharing(const struct gathering *gathering, const uint32_t *test_of_tally)
 {
     const struct model *model = gathering->model;
     size_t count = model->test_tallies.count;
     struct search search = {gathering,
                             model,
                             test_of_tally,
-                            tallies,
-                            .left = POOL_ARRAY(model->pool, uint32_t, count),
+                            .leftovers = POOL_ARRAY(model->pool, uint32_t, count),
                             .last_user = POOL_ARRAY(model->pool, uint32_t, model->programs.count),
-                            .marks = POOL_ARRAY(model->pool, struct mark, count)};
+                            .sharings = POOL_ARRAY(model->pool, struct sharing, count)};
     struct visitor visitor = {see, &search,
                               .roles = ROLE_BIT(CLTAP_ROLE_SETUP) | ROLE_BIT(CLTAP_ROLE_OTHER) |
                                        ROLE_BIT(CLTAP_ROLE_KERNEL) | ROLE_BIT(CLTAP_ROLE_BUILD) |
@@ -230,7 +233,7 @@ struct mark *find_sharing(const struct gathering *gathering, const uint32_t *tes
     index_free(&search.objects);
     free(search.makers.items);
     mark_fixtures(&search);
-    search.body_of_test = POOL_ARRAY(model->pool, uint32_t, gathering->job->tests.count);
+    search.function_of_test = POOL_ARRAY(model->pool, uint32_t, gathering->job->tests.count);
     search.test_of_frame = POOL_ARRAY(model->pool, uint32_t, gathering->job->frames.count);
     const struct test_tally *all = model->test_tallies.items;
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -238,5 +241,5 @@ struct mark *find_sharing(const struct gathering *gathering, const uint32_t *tes
             end++;
         mark_setup(&search, first, end);
     }
-    return search.marks;
+    return search.sharings;
 }

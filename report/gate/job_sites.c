@@ -8,7 +8,7 @@
 struct copying {
     struct gathering *gathering;
     struct index seen;                        /* the addresses of the run's frames */
-    ARRAY(const struct job_frame *) frame_of; /* by those */
+    ARRAY(const struct job_frame *) frame_of; /* by the number in `seen` */
 };
 
 static const struct job_frame *add_frame(struct gathering *gathering, struct location at)
@@ -21,7 +21,8 @@ static const struct job_frame *add_frame(struct gathering *gathering, struct loc
                         : gathering->options->is_version_1 ? basename(file)
                                                            : file;
     obstack_printf(&scratch->stack, "%s\n%s", text_or(at.function, ""), place);
-    uint64_t key[] = {index_add_grown(&gathering->bodies, scratch), at.line ? at.line : at.address};
+    uint64_t key[] = {index_add_grown(&gathering->function_ids, scratch),
+                      at.line ? at.line : at.address};
     uint32_t number = index_add(&gathering->frames, key, sizeof key);
     if (number == job->frames.count) {
         at.module = keep_text(&gathering->copies, at.module);

@@ -5,8 +5,9 @@
  *     test_vector (outside its tests)     what such a program does besides
  *     blur --radius 3                     a program that has no cases or ranges
  *
- * How many processes do the work outside tests depends on how the suite is run, so only the largest
- * counts. The same goes for a case or range under different command lines, such as those of CTest.
+ * A test can have several instances: each process does the work outside tests again, and CTest may
+ * run one case under several command lines. How many there are depends on how the suite is run, so
+ * a site's count is that of its largest instance, and not their sum.
  */
 #include "report/base/text.h"
 #include "report/gate/gathering.h"
@@ -14,8 +15,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-/* A test tally of the model. The parts of one instance are added; of instances, the largest counts.
- */
+/* Where one of the model's test tallies belongs in the job. */
 struct part {
     uint32_t test, site, instance, tally;
 };
@@ -31,6 +31,7 @@ static bool is_of_pytest(const struct scope *scope)
     return scope->kind == CLTAP_SCOPE_TEST && strstr(scope->name, ".py::");
 }
 
+/* Replaces `name` where it stands in single quotes. */
 static const char *replace_name(struct pool *pool, const char *text, const char *name,
                                 const char *by)
 {
@@ -40,8 +41,7 @@ static const char *replace_name(struct pool *pool, const char *text, const char 
                  : text;
 }
 
-/* pyopencl puts the device's name in that of each test, and a baseline must hold on other machines.
- */
+/* pyopencl puts the device's name in each test's, and a baseline must hold on other machines. */
 static const char *without_device(const struct model *model, const char *name)
 {
     const struct device *only = NULL;
@@ -128,15 +128,16 @@ static int in_order(const void *left, const void *right)
 }
 
 static void add_test_site(struct gathering *gathering, const struct part *part,
-                          struct counts counts, struct mark mark)
+                          struct counts counts, struct sharing sharing)
 {
     struct job *job = gathering->job;
-    /* Which queries fail depends on the machine's drivers, and how often on timing. */
-    if (is_query(job->sites.items[part->site].function))
-        counts.of[FIGURE_FAILED_CALLS] = (struct range_seen){0};
+    for (enum figure figure = 0; figure < EXACT_FIGURES; figure++)
+        if (!repeats_exactly(job->sites.items[part->site].function, figure))
+            counts.of[figure] = (struct range_seen){0};
     if (!has_counts(&counts))
         return;
     uint32_t key[] = {part->test, part->site};
+    /* One run gives each pair only once, and the index would be large. */
     uint32_t number = job->run_count == 1 ? job->test_sites.count
                                           : index_add(&gathering->test_sites, key, sizeof key);
     if (number == job->test_sites.count)
@@ -150,25 +151,27 @@ static void add_test_site(struct gathering *gathering, const struct part *part,
         counts.of[figure].high = MAX(counts.of[figure].high, site->counts->of[figure].high);
     }
     site->counts = keep_counts(&gathering->copies, &counts);
-    site->shared = text_or(site->shared, mark.shared);
-    site->repeats_build |= mark.repeats_build;
-    site->lasts |= mark.lasts;
+    site->shared = text_or(site->shared, sharing.shared);
+    site->repeats_build |= sharing.repeats_build;
+    site->lasts |= sharing.lasts;
     site->run_count++;
 }
 
-static void add_parts(struct gathering *gathering, struct part *parts, const struct mark *marks)
+/* Adds up the parts of each instance, and gives each test and site its largest instance. */
+static void add_parts(struct gathering *gathering, struct part *parts,
+                      const struct sharing *sharings)
 {
     const struct model *model = gathering->model;
     size_t count = model->test_tallies.count;
     struct figures sum = {0};
     struct counts largest = {0};
-    struct mark mark = {0};
+    struct sharing sharing = {0};
     sort_items(parts, count, sizeof *parts, in_order);
     for (const struct part *part = parts; part < parts + count; part++) {
         add_tally(&sum, &model->test_tallies.items[part->tally].tally);
-        mark.shared = text_or(mark.shared, marks[part->tally].shared);
-        mark.repeats_build |= marks[part->tally].repeats_build;
-        mark.lasts |= marks[part->tally].lasts;
+        sharing.shared = text_or(sharing.shared, sharings[part->tally].shared);
+        sharing.repeats_build |= sharings[part->tally].repeats_build;
+        sharing.lasts |= sharings[part->tally].lasts;
         bool ends_site =
             part + 1 == parts + count || part[1].test != part->test || part[1].site != part->site;
         if (!ends_site && part[1].instance == part->instance)
@@ -179,18 +182,36 @@ static void add_parts(struct gathering *gathering, struct part *parts, const str
         sum = (struct figures){0};
         if (!ends_site)
             continue;
-        add_test_site(gathering, part, largest, mark);
+        add_test_site(gathering, part, largest, sharing);
         largest = (struct counts){0};
-        mark = (struct mark){0};
+        sharing = (struct sharing){0};
     }
 }
 
-static void take_out_pinning(struct model *model, const struct pinning *pinning,
-                             const struct index *tallies)
+static int by_process_test_and_caller(const void *left, const void *right)
+{
+    const struct test_tally *a = left, *b = right;
+    return COMPARE(a->process, b->process) ?: COMPARE(a->test, b->test) ?: COMPARE(a->caller, b->caller);
+}
+
+bool find_tally(const struct model *model, uint32_t process, uint32_t test, uint32_t caller,
+                uint32_t *index)
+{
+    const struct test_tally *all = model->test_tallies.items,
+                            key = {process, test, .caller = caller};
+    const struct test_tally *found =
+        all ? bsearch(&key, all, model->test_tallies.count, sizeof key, by_process_test_and_caller)
+            : NULL;
+    if (found)
+        *index = found - all;
+    return found;
+}
+
+static void take_out_pinning(struct model *model, const struct pinning *pinning)
 {
     uint32_t number;
     EACH (call, pinning->calls) {
-        if (!find_tally(tallies, call->process, call->test, call->caller, &number))
+        if (!find_tally(model, call->process, call->test, call->caller, &number))
             continue;
         struct tally *tally = &model->test_tallies.items[number].tally;
 #define COUNTER(name, type) tally->name -= call->tally.name;
@@ -200,14 +221,14 @@ static void take_out_pinning(struct model *model, const struct pinning *pinning,
 }
 
 static void count_borrowed_builds(struct gathering *gathering, const uint32_t *test_of_tally,
-                                  const struct mark *marks)
+                                  const struct sharing *sharings)
 {
     const struct model *model = gathering->model;
     const struct test_tally *all = model->test_tallies.items;
     int64_t *sums = POOL_ARRAY(model->pool, int64_t, gathering->job->tests.count);
     for (size_t first = 0, end = 0; first < model->test_tallies.count; first = end) {
         for (; end < model->test_tallies.count && all[end].process == all[first].process; end++)
-            sums[test_of_tally[end]] += marks[end].borrowed_builds;
+            sums[test_of_tally[end]] += sharings[end].borrowed_builds;
         for (size_t i = first; i < end; i++) {
             struct range_seen *range =
                 &gathering->job->tests.items[test_of_tally[i]].borrowed_builds;
@@ -222,19 +243,14 @@ static void count_borrowed_builds(struct gathering *gathering, const uint32_t *t
 void gather_tests(struct gathering *gathering, const struct pinning *pinning)
 {
     struct model *model = gathering->model;
+    SORT(model->test_tallies, by_process_test_and_caller);
     struct part *parts = list_parts(gathering);
     uint32_t *test_of_tally = POOL_ARRAY(model->pool, uint32_t, model->test_tallies.count);
-    struct index tallies = {0};
-    for (size_t i = 0; i < model->test_tallies.count; i++) {
-        const struct test_tally *tally = &model->test_tallies.items[i];
-        uint32_t key[] = {tally->process, tally->test, tally->caller};
-        index_add(&tallies, key, sizeof key);
+    for (size_t i = 0; i < model->test_tallies.count; i++)
         test_of_tally[i] = parts[i].test;
-    }
-    take_out_pinning(model, pinning, &tallies);
-    const struct mark *marks = find_sharing(gathering, test_of_tally, &tallies);
-    index_free(&tallies);
-    count_borrowed_builds(gathering, test_of_tally, marks);
-    add_parts(gathering, parts, marks);
+    take_out_pinning(model, pinning);
+    const struct sharing *sharings = find_sharing(gathering, test_of_tally);
+    count_borrowed_builds(gathering, test_of_tally, sharings);
+    add_parts(gathering, parts, sharings);
     free(parts);
 }

@@ -3,8 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Just past the next of these characters and any space around it, or NULL if another comes first.
- */
+/* Skips `wanted` and the space around it. NULL if another character comes first. */
 static const char *after(const char *at, char wanted)
 {
     at += strspn(at, " \t\r\n");

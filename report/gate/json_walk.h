@@ -1,5 +1,8 @@
 /* Parses a JSON object whose long lists would take ten times their size in memory as a tree.
- * jansson parses each of their items on its own.
+ *
+ * This code follows only the brackets and commas of the object and of those lists; jansson parses
+ * each value. json_walk checks the whole text and gives the small members. json_walk_list then
+ * parses a list again, and hands over one item at a time.
  */
 #ifndef REPORT_GATE_JSON_WALK_H
 #define REPORT_GATE_JSON_WALK_H

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Programs share nothing. A test's name starts with its program's, but in pytest. */
+/* Two programs share no set-up, so the key holds the program's name. A test's name starts with
+ * that, except in pytest, where all tests are of one program.
+ */
 static const char *kind_key(struct pool *pool, const char *test, const char *shared,
                             enum cltap_function function)
 {
@@ -73,6 +75,7 @@ static bool still_does(const struct baseline_test *test, const struct baseline_s
     return false;
 }
 
+/* An owner's set-up passes to at most one test in each process, and only if it is the same work. */
 static bool hands_over(struct shared_setup *setup, const struct owner *owner,
                        const struct baseline_test *test, const struct baseline_site *site)
 {
@@ -113,7 +116,9 @@ bool takes_over_setup(struct shared_setup *setup, const struct baseline_test *te
     return false;
 }
 
-/* If no stack has the function any more, it may have been renamed, and its work moved. */
+/* If no stack has the function any more, it may only have been renamed. Its site is then kept, to
+ * be matched with the new one.
+ */
 bool is_rid_of_setup(const struct shared_setup *setup, const struct baseline_test *test,
                      const struct baseline_site *old)
 {

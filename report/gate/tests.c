@@ -1,5 +1,4 @@
-/* Judges each test against its own part of a baseline, as a whole run is judged against all of one.
- */
+/* Judges each test against its own part of a baseline, just as a whole run is judged. */
 #include "report/base/units.h"
 #include "report/gate/gates.h"
 #include "report/gate/shared_setup.h"
@@ -20,7 +19,8 @@ struct judge {
     struct shared_setup setup;
     bool has_new_tests;
     struct work before, now;
-    ARRAY(const char *) names[TEST_RESULT_COUNT], takers;
+    ARRAY(const char *) names[TEST_RESULT_COUNT];
+    ARRAY(const char *) takers; /* the tests that took over some set-up */
 };
 
 static bool is_unchanged(struct site_list before, struct site_list now)
@@ -60,6 +60,7 @@ static void set_aside_setup(struct judge *judge, struct pair *pair)
     free(matches);
 }
 
+/* `work` is reused from test to test, so only what the last one set is cleared. */
 static void add_up(struct work *work, struct site_list sites)
 {
     EACH (site, work->sites)
@@ -72,8 +73,8 @@ static void add_up(struct work *work, struct site_list sites)
     }
 }
 
-/* A test may now build the programs that it used to borrow, if its process has not built them yet.
- * Below 0, it borrows what it used to build.
+/* How many more builds the test is allowed: those of programs that it used to borrow from another
+ * test, and that its process has not built yet. Below 0, it now borrows what it used to build.
  */
 static int64_t extra_builds(const struct pair *pair, const struct line_match *matches)
 {

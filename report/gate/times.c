@@ -1,5 +1,9 @@
-/* A time fails only if it is surely above the baseline's by more than the minimum effect, and
- * by more than the runs differ among themselves.
+/* Judges times, which vary from run to run.
+ *
+ * Each of the baseline's runs is first made as much slower as is allowed: by the minimum effect, or
+ * by as much as the runs differ among themselves. A time fails if today's runs still rank above
+ * those. With 10% allowed, runs of 100 to 104 ms become 110 to 114 ms. Five runs of 120 ms beat
+ * them all, which chance does one time in 252, so they fail.
  */
 #include "report/base/units.h"
 #include "report/gate/gates.h"
@@ -22,8 +26,9 @@ double chance_of_ranks(const int64_t *before, size_t before_count, const int64_t
     for (size_t i = 0; i < before_count; i++)
         for (size_t j = 0; j < now_count; j++)
             upsets += now[j] <= before[i];
-    /* After round i, row j holds the chance of each number of upsets among i old and j new runs:
-     * the slowest is either an old run, which upsets all j, or a new one.
+    /* An upset is a pair in which the new run is not the slower. After round i, row j holds the
+     * chance of each number of upsets among i old and j new runs. The slowest of them is either an
+     * old run, which makes j upsets, or a new one, which makes none.
      */
     size_t width = upsets + 1;
     double *chances = NEW_ARRAY(double, (now_count + 1) * width), sum = 0;
@@ -136,8 +141,8 @@ void judge_times(struct verdict *verdict, const struct comparison *comparison,
                  const struct line_match *matches)
 {
     struct pool *pool = verdict->job->pool;
-    const char *difference =
-        setup_difference(pool, &comparison->before->setup, &comparison->now->setup);
+    const char *difference = difference_in_conditions(pool, &comparison->before->conditions,
+                                                      &comparison->now->conditions);
     if (difference) {
         ADD_TO_VERDICT(verdict, faults,
                        "Times cannot be compared: the baseline and these runs have different %s. "

@@ -46,10 +46,9 @@ const char *list_some(struct pool *pool, const char *const *texts, size_t count)
 static int largest_first(const void *left, const void *right)
 {
     const struct culprit *a = left, *b = right;
-    int order = COMPARE(b->weight, a->weight);
-    order = order ? order : strcmp(text_or(a->location.file, ""), text_or(b->location.file, ""));
-    order = order ? order : COMPARE(a->location.line, b->location.line);
-    return order ? order : COMPARE(a->location.address, b->location.address);
+    const struct location *x = &a->location, *y = &b->location;
+    int order = COMPARE(b->weight, a->weight) ?: strcmp(text_or(x->file, ""), text_or(y->file, ""));
+    return order ?: COMPARE(x->line, y->line) ?: COMPARE(x->address, y->address);
 }
 
 static const char *place_text(const struct verdict *verdict, const struct location *at)
@@ -98,7 +97,7 @@ static const char *context_text(struct verdict *verdict, struct culprit *culprit
                        through ? " " : "", text_or(through, ""));
 }
 
-/* The line of the twin's stack at which it parts from the culprit's. */
+/* The twin's line, where its stack parts from the culprit's; 0 if that is not at the named line. */
 static uint32_t twin_line(const struct culprit *culprit)
 {
     size_t i = culprit->site->frame_count - 1, k = culprit->twin->frame_count - 1;
@@ -220,8 +219,7 @@ static void list_edited_lines(struct verdict *verdict)
     free(names.items);
 }
 
-/* "2 of 9 checks", or with `of_failures` false "9 checks". The checks of a test count as the test.
- */
+/* "2 of 9 checks", or without `of_failures` "9 checks". A test counts once, as a test. */
 static const char *count_checks(const struct verdict *verdict, bool of_failures)
 {
     struct pool *pool = verdict->job->pool;
@@ -248,7 +246,8 @@ static const char *failure_headline(struct verdict *verdict)
     const struct culprit *first = verdict->lines.count ? verdict->lines.items->culprit : NULL;
     bool lacks_lines = false, in_binding = false, baseline_failed = false;
     EACH (outcome, verdict->outcomes) {
-        baseline_failed |= outcome->failed && outcome->gate <= GATE_TIME;
+        baseline_failed |=
+            outcome->failed && (outcome->gate == GATE_BASELINE || outcome->gate == GATE_TIME);
         EACH (culprit, outcome->culprits) {
             first = first ? first : culprit;
             lacks_lines |= !culprit->location.line;
@@ -315,7 +314,7 @@ void verdict_finish(struct verdict *verdict)
         verdict->headline = pool_printf(verdict->job->pool, "%s of %zu run%s.",
                                         count_checks(verdict, false), runs, plural(runs));
     }
-    /* A new baseline would also take in whatever got worse. */
+    /* Only after a pass, since a new baseline would also take in whatever got worse. */
     if (verdict->result == RESULT_PASSED && verdict->improvements.count)
         *APPEND(verdict->notes) =
             verdict->tests.count
@@ -331,12 +330,7 @@ void verdict_free(struct verdict *verdict)
         free(outcome->culprits.items);
     }
     index_free(&verdict->paths);
-    free(verdict->relative_paths.items);
-    free(verdict->tests.items);
-    free(verdict->lines.items);
-    free(verdict->evidence);
-    free(verdict->outcomes.items);
-    free(verdict->faults.items);
-    free(verdict->improvements.items);
-    free(verdict->notes.items);
+    FREE_ALL(verdict->relative_paths.items, verdict->tests.items, verdict->lines.items,
+             verdict->evidence, verdict->outcomes.items, verdict->faults.items,
+             verdict->improvements.items, verdict->notes.items);
 }

@@ -12,8 +12,8 @@ struct culprit {
     const struct job_site *site; /* NULL for a finding */
     const struct job_site *twin; /* as in struct line_match, or NULL */
     bool is_new, has_more_calls;
-    const struct location *helper; /* the user's line that it leads to, if that is another */
-    ARRAY(const struct location *) callers; /* where it is shared; those that added most first */
+    const struct location *helper; /* the user's line that makes the call, if that is another */
+    ARRAY(const struct location *) callers; /* of its line; those that added most first */
     int64_t weight;                         /* what it added; against a budget, all that it has */
     const char *amount;                     /* "+4 MiB" */
     const char *place;                      /* "src/main.c:42 in upload" */
@@ -59,7 +59,7 @@ struct edited_line {
     const char *text; /* a sentence that names some */
 };
 
-/* In how many tests, or in the whole run, a site was blamed; and in how many it stayed. */
+/* In how many tests a site was blamed, and in how many it was not. A whole run counts as one. */
 struct evidence {
     uint32_t risen, steady;
 };
@@ -79,7 +79,7 @@ struct verdict {
     ARRAY(const char *) improvements;
     ARRAY(const char *) notes;
     struct index paths;
-    ARRAY(const char *) relative_paths; /* by those */
+    ARRAY(const char *) relative_paths; /* by the number in `paths` */
 };
 
 #define ADD_TO_VERDICT(verdict, list, ...)                                                         \
@@ -104,15 +104,17 @@ void count_evidence(struct verdict *verdict, const struct job_site *site, bool h
 /* Moves each culprit against a baseline's counts to the line that was most likely edited. */
 void name_edited_lines(struct verdict *verdict);
 
-/* "a, b, c and 4 more" */
+enum { MOST_LISTED = 3 };
+
+/* "a, b, c and 4 more". It reads only the first MOST_LISTED of the texts. */
 const char *list_some(struct pool *pool, const char *const *texts, size_t count);
-enum { MOST_LISTED = 3 }; /* it reads no more of the texts */
 
 const char *amount_text(struct pool *pool, enum quantity_kind kind, int64_t amount);
 
-/* NULL if it has none. */
+/* NULL if the test has none. */
 const struct culprit *first_culprit(const struct verdict *verdict, const struct test_verdict *test);
 
+/* Decides the result, and words all that was added. */
 void verdict_finish(struct verdict *verdict);
 void verdict_free(struct verdict *verdict);
 

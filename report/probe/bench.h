@@ -12,8 +12,8 @@ enum { MIB = 1 << 20, TINY_SIZE = 4, MIN_REPEATS = 3, MAX_REPEATS = 31 };
 struct bench {
     cl_context context;
     cl_command_queue queue, profiling_queue;
-    cl_kernel nothing;
-    size_t size; /* of each buffer and each piece of memory */
+    cl_kernel nothing; /* it does nothing */
+    size_t size;       /* of each buffer and each piece of memory */
     cl_mem buffer, other, host_buffer;
     void *pageable, *pinned;
     bool has_opencl_1_2; /* which brought fills and invalidating maps */
@@ -28,8 +28,10 @@ void set_up_bench(struct bench *bench, cl_device_id device);
 int64_t stage_deadline(const struct bench *bench);
 void report_step(const struct bench *bench, double within_stage);
 
-void *new_untouched(size_t size); /* for munmap, as is the next */
+/* Free these two with munmap. */
+void *new_untouched(size_t size);
 void *new_pageable(size_t size);
+
 void *new_pinned(const struct bench *bench, size_t size, cl_mem *buffer);
 
 /* Each is one stage. */

@@ -104,10 +104,8 @@ static const char *linked_loader_remedy(const struct executable *program)
         return "That loader has no layers either: link the program with -lOpenCL.";
     if (program->may_confine_itself)
         return "Link it with -lOpenCL, or record it with 'cltap run --via layer'. A layer cannot "
-               "see "
-               "the program set a seccomp filter, a user or a root, as this one may: a filter "
-               "could "
-               "then kill it, and the others can end the recording.";
+               "see the program set a seccomp filter, a user or a root, as this one may: a filter "
+               "could then kill it, and the others can end the recording.";
     return "Record it with 'cltap run --via layer'.";
 }
 

@@ -64,8 +64,7 @@ __attribute__((noreturn)) static void be_child(const struct child_job *job)
     _exit(0);
 }
 
-/* False if the child went silent. It is then killed but not awaited: it may be stuck in the kernel.
- */
+/* False if the child went silent. It is then killed but not awaited, as it may be stuck. */
 static bool await(pid_t child, const struct child_job *job, int *status)
 {
     unsigned seen = 0;

@@ -41,7 +41,7 @@ static void read_libraries(struct pool *pool, Elf *elf, Elf_Data *data, size_t s
     }
 }
 
-/* Some runtimes hold others, so the earliest in the table wins. */
+/* AddressSanitizer's runtime holds LeakSanitizer's, so the earliest in the table wins. */
 static void find_linked_sanitizer(Elf *elf, Elf_Data *data, size_t strings,
                                   struct executable *executable)
 {
@@ -93,13 +93,14 @@ static void read_sections(struct pool *pool, Elf *elf, struct executable *execut
             executable->may_confine_itself = imports_confinement(elf, data, header.sh_link);
         if (strstr(name, "debug_line") || strcmp(name, ".gnu_debuglink") == 0)
             executable->has_debug_information = true;
-        /* Strings outlast stripping. Only a loader asks drivers for this, and it links no other. */
+        /* Strings outlast stripping, and only a loader asks drivers for these two functions. */
         if (strcmp(name, ".rodata") == 0) {
             executable->holds_loader = holds_text(data, "clIcdGetPlatformIDsKHR") &&
                                        holds_text(data, "clGetExtensionFunctionAddress");
             executable->loader_has_layers = holds_text(data, "OPENCL_LAYERS");
         }
     }
+    /* A program that holds a loader has no need to link another. */
     executable->holds_loader &= !executable->opencl_library;
 }
 

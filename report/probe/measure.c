@@ -1,3 +1,6 @@
+/* The work is cut into stages, such as one curve of time against size. Each gets an even share of
+ * the time that is left, so a slow device gives fewer repeats and shorter curves, and ends on time.
+ */
 #include "report/probe/measure.h"
 
 #include "report/base/clock.h"
@@ -134,7 +137,7 @@ static void measure_curve(const struct bench *bench, const struct operation *ope
         int64_t ns = measure_point(bench, operation, size, start + share);
         curve->points[curve->count++] = (struct curve_point){size, ns};
         report_step(bench, (double)curve->count / planned);
-        /* A busy machine is slow at the smallest sizes too, and those say nothing of bandwidth. */
+        /* Small sizes say nothing of bandwidth, so even a late curve goes on to a quarter MiB. */
         int64_t next_ns = ns * (int64_t)(operation->next_size(size) / size);
         if (operation->next_size(size) > MIB / 4 &&
             monotonic_ns() + next_ns * (MIN_REPEATS + 1) > deadline)

@@ -8,6 +8,7 @@
 
 enum { WAITED_BATCH = 32, STREAMED_BATCH = 256 };
 
+/* With no profiling; on a queue that has it on; and there with an event for each command. */
 enum timing { PLAIN, FLAGGED, PROFILED, TIMING_COUNT };
 
 static void enqueue_tiny(const struct bench *bench, cl_command_queue queue,

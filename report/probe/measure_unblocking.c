@@ -73,7 +73,7 @@ static int64_t measure_size(const struct bench *bench, size_t size, int64_t unti
 {
     struct changes writes = {0}, reads = {0};
     int64_t first_ns = time_step(bench, bench->pageable, size, ALL_BLOCK);
-    bool is_steady = true;
+    bool is_steady = true; /* while all rounds agree to 0.1%, more would add nothing */
     for (int i = 0; i < MIN_REPEATS || (i < MAX_REPEATS && !is_steady && monotonic_ns() < until);
          i++) {
         int64_t ns =

@@ -16,16 +16,24 @@
 enum {
     MIN_CALLS = 16,
     MANY_CALLS = 500, /* enough on any machine, however slow its waits */
-    /* About what a wait costs on a GPU. At that price a line's waits must reach 1/50 of the run. */
-    WAIT_NS = 15000,
-    LEAST_SHARE = 50,
+    WAIT_NS = 15000,  /* about what a wait costs on a GPU */
     /* Beyond this, copying a write costs more than the wait that it spares. */
     MAX_STAGED_BYTES = 1 << 20,
 };
 
-/* The sites that share a return address, and so a plan's line. */
+/* A line's waits are worth trying if, at WAIT_NS each, they come to this share of the run. */
+static const double least_share = 0.02;
+
+struct address_at {
+    struct call_address address;
+    uint32_t site;
+};
+
+/* The sites that share a return address, and so must share a change. Each site has one of these,
+ * but only that of the group's first site is filled in; `line_of` finds it.
+ */
 struct line {
-    uint32_t first_site; /* whose struct line stands for them all */
+    uint32_t first_site; /* itself, or a site that is nearer to the first */
     ARRAY(struct call_address) addresses;
     uint64_t calls, blocking, bytes;
     enum host_use host_use;
@@ -56,11 +64,7 @@ static void gather_lines(struct chooser *chooser, const struct watched *watched)
 {
     const struct model *model = chooser->model;
     struct index numbers = {0};
-    ARRAY(struct address_at {
-        struct call_address address;
-        uint32_t site;
-    })
-    seen = {0};
+    ARRAY(struct address_at) seen = {0};
     for (uint32_t site = 0; site < model->sites.count; site++) {
         const struct call_site *place = model->sites.items[site].place;
         chooser->lines[site].first_site = site;
@@ -107,7 +111,7 @@ static const char *obstacle_to_unblocking(const struct line *line)
 static struct tried_change *find_change(const struct chooser *chooser, const struct line *line,
                                         enum cltap_action action)
 {
-    /* One way to send a line's writes is enough, and the first is from the largest finding. */
+    /* Merging also stages, so a line gets one of the two: merging, if any finding asks for it. */
     bool sends = action == CLTAP_STAGE_WRITE || action == CLTAP_MERGE_WRITES;
     EACH (change, chooser->changes.list) {
         bool also_sends =
@@ -166,14 +170,15 @@ static void add_unblocked_writes(struct chooser *chooser)
             continue;
         unblocked->predicted_ns = staged.predicted_ns;
         unblocked->partners = staged.partners;
-        unblocked->first_way = 1U << i;
+        unblocked->staged_twin = 1U << i;
+        /* The fix's other lines are timed with the unblocked write, and not the staged one. */
         EACH (change, changes->list)
             if (change->partners & 1U << i)
                 change->partners ^= 1U << i | change_bit(changes, unblocked);
     }
 }
 
-/* Its saving is a prediction for the changes only if they stand in for all of its edits. */
+/* The finding's saving is a prediction for its changes only if each of its edits has one. */
 static void add_finding(struct chooser *chooser, const struct finding *finding)
 {
     struct tried_changes *changes = &chooser->changes;
@@ -200,9 +205,8 @@ static void add_finding(struct chooser *chooser, const struct finding *finding)
 
 static bool is_frequent(const struct chooser *chooser, uint64_t calls)
 {
-    return calls >= MIN_CALLS &&
-           calls >= MIN((uint64_t)chooser->findings->unprofiled_span_ns / LEAST_SHARE / WAIT_NS,
-                        MANY_CALLS);
+    double least_ns = least_share * chooser->findings->unprofiled_span_ns;
+    return calls >= MANY_CALLS || (calls >= MIN_CALLS && (double)calls * WAIT_NS >= least_ns);
 }
 
 static struct tried_change *add_transfer(struct chooser *chooser, uint32_t site)
@@ -286,7 +290,7 @@ change_set watched_changes(const struct tried_changes *changes)
     return set;
 }
 
-/* Whether another change of the set has a prediction that takes this one's in. */
+/* Whether the prediction of another change of the set already includes this one's. */
 static bool is_predicted_twice(const struct tried_changes *changes, change_set set,
                                const struct tried_change *change)
 {
@@ -296,17 +300,19 @@ static bool is_predicted_twice(const struct tried_changes *changes, change_set s
             (other->predicted_ns > change->predicted_ns ||
              (other->predicted_ns == change->predicted_ns && other < change)))
             return true;
-    return change->first_way & set;
+    return change->staged_twin & set;
 }
 
-/* Savings need not add up, so the report's own total serves where all of its fixes are tried. */
+/* Savings can overlap, so their sum is capped by the report's own total. Where all of the report's
+ * fixes are tried, that total is the prediction.
+ */
 int64_t predicted_together(const struct report *report, const struct tried_changes *changes,
                            change_set set)
 {
     int64_t tried = 0, sum = 0, found = 0, total = report->findings.combined_saving_ns;
     EACH (change, changes->list) {
         int64_t ns = set & change_bit(changes, change) ? MAX(change->predicted_ns, 0) : 0;
-        tried += change->first_way & set ? 0 : ns;
+        tried += change->staged_twin & set ? 0 : ns;
         sum += is_predicted_twice(changes, set, change) ? 0 : ns;
     }
     EACH (finding, report->findings.list)

@@ -16,7 +16,7 @@ typedef uint32_t change_set;
 enum fate {
     FATE_KEPT,
     FATE_NOT_TRIED,      /* see `obstacle` */
-    FATE_NEVER_MADE,     /* at no call was it right */
+    FATE_NEVER_MADE,     /* the applier found no call at which it was safe */
     FATE_SLOWER,         /* and so dropped */
     FATE_CHANGES_RESULT, /* likewise */
 };
@@ -27,13 +27,13 @@ struct tried_change {
     const struct site *site;
     ARRAY(struct call_address) addresses;
     uint64_t calls;
-    int64_t predicted_ns; /* for the finding's fix by hand; or UNMEASURED */
-    change_set partners;  /* the other lines of that fix, which it is timed with */
-    change_set first_way; /* the change that stands in for the same fix, if any */
-    const char *obstacle;
+    int64_t predicted_ns;   /* for the finding's fix by hand; or UNMEASURED */
+    change_set partners;    /* the other lines of that fix, which it is timed with */
+    change_set staged_twin; /* of an unblocked write: the change that stages the same line */
+    const char *obstacle;   /* why it cannot be tried, or NULL */
 
     enum fate fate;
-    uint64_t counts[CLTAP_REASON_COUNT];
+    uint64_t counts[CLTAP_REASON_COUNT]; /* of calls: made, or why not */
     bool is_timed;
     struct comparison effect;
 };

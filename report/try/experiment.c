@@ -40,10 +40,11 @@ static struct run_result run(struct experiment *experiment, change_set set, bool
     return result;
 }
 
+/* Takes an unchanged run. One that was timed has only its ending to compare. */
 static void note_unsteady(struct experiment *experiment, const struct run_result *result,
-                          int aspect_count)
+                          bool is_timed)
 {
-    for (int aspect = 0; aspect < aspect_count; aspect++)
+    for (int aspect = 0; aspect < (is_timed ? ASPECT_ENDING + 1 : ASPECT_COUNT); aspect++)
         experiment->is_unsteady[aspect] |=
             result->aspects[aspect] != experiment->unchanged.aspects[aspect];
 }
@@ -51,7 +52,7 @@ static void note_unsteady(struct experiment *experiment, const struct run_result
 static void run_unchanged(struct experiment *experiment)
 {
     struct run_result result = run(experiment, 0, false, COMPARING);
-    note_unsteady(experiment, &result, ASPECT_COUNT);
+    note_unsteady(experiment, &result, false);
 }
 
 static bool differs_in(const struct experiment *experiment, const struct run_result *result,
@@ -83,10 +84,15 @@ static void set_fate(struct experiment *experiment, change_set set, enum fate fa
             change->fate = fate;
 }
 
+static bool is_single(change_set set)
+{
+    return __builtin_popcount(set) == 1;
+}
+
 /* Those of the set that change the results on their own. */
 static change_set find_culprits(struct experiment *experiment, change_set set)
 {
-    if (!(set & (set - 1)))
+    if (is_single(set))
         return set;
     change_set culprits = 0;
     for (change_set one = 1; one <= set; one <<= 1) {
@@ -98,13 +104,14 @@ static change_set find_culprits(struct experiment *experiment, change_set set)
     return culprits;
 }
 
-/* False if they differ. A change that rests on watching was a guess, and is only dropped. */
+/* False if the results differ with the kept changes of `among`. If only changes that rest on
+ * watching are to blame, they are dropped and the rest are tried again, since those were guesses.
+ */
 static bool compare_results(struct experiment *experiment, change_set among)
 {
     struct tried_changes *changes = &experiment->changes;
     for (change_set set; (set = changes_with_fate(changes, FATE_KEPT) & among);) {
         struct run_result result = run(experiment, set, false, COMPARING);
-
         if (!really_differs(experiment, &result))
             break;
         change_set culprits = find_culprits(experiment, set), watched = watched_changes(changes);
@@ -120,6 +127,7 @@ static bool compare_results(struct experiment *experiment, change_set among)
     return true;
 }
 
+/* Adds the variant if it is new, which must be before the series is timed. */
 static struct variant *variant_of(struct series *series, change_set set)
 {
     for (size_t i = 0; i < series->count; i++)
@@ -147,7 +155,7 @@ static bool time_series(struct experiment *experiment, struct series *series, do
         variant->spans[round] = result.span_ns;
         variant->walls[round] = result.wall_ns;
         if (!variant->set)
-            note_unsteady(experiment, &result, ASPECT_ENDING + 1);
+            note_unsteady(experiment, &result, true);
         for (int k = 0;
              k < FURTHER_UNCHANGED_RUNS && differs_in(experiment, &result, ASPECT_ENDING); k++)
             run_unchanged(experiment);
@@ -246,10 +254,10 @@ static bool time_changes(struct experiment *experiment, change_set all)
     EACH (change, changes->list)
         if (change->fate == FATE_KEPT)
             variant_of(&series, with_partners(changes, change, all));
-    bool is_single = series.count == 2 && !(all & (all - 1));
-    bool is_alike = time_series(experiment, &series, FIRST_SERIES, is_single ? 1 : SECOND_SERIES);
+    bool is_alike =
+        time_series(experiment, &series, FIRST_SERIES, is_single(all) ? 1 : SECOND_SERIES);
     change_set slower = is_alike ? judge_each(experiment, &series, all) : 0;
-    if (is_alike && (is_single || (!slower && !(all & watched_changes(changes)))))
+    if (is_alike && (is_single(all) || (!slower && !(all & watched_changes(changes)))))
         conclude(experiment, &series, all);
     else if (is_alike)
         is_alike = time_again(experiment, all, slower);
@@ -264,6 +272,7 @@ void run_experiment(struct experiment *experiment)
     if (!changes_with_fate(changes, FATE_KEPT))
         return;
     change_set watched = changes_with_fate(changes, FATE_KEPT) & watched_changes(changes);
+    /* First without the guesses, so that they cannot be blamed for what another change does. */
     bool is_alike =
         compare_results(experiment, ~watched) && (!watched || compare_results(experiment, ~0U));
     EACH (change, changes->list)
@@ -274,8 +283,8 @@ void run_experiment(struct experiment *experiment)
         is_alike = time_changes(experiment, all);
     if (!is_alike)
         experiment->result = TRY_RESULTS_DIFFER;
-    /* This shows a program that differs from itself, and leaves its files as it writes them. */
+    /* The last run is unchanged, so that the files which are left are the program's own. */
     struct run_result last = run(experiment, 0, false, 1);
     if (is_alike)
-        note_unsteady(experiment, &last, ASPECT_COUNT);
+        note_unsteady(experiment, &last, false);
 }

@@ -8,7 +8,7 @@
 enum aspect { ASPECT_ENDING, ASPECT_DATA, ASPECT_CHECK, ASPECT_COUNT };
 
 struct run_result {
-    uint64_t aspects[ASPECT_COUNT]; /* equal where the runs are; a timed run has only the first */
+    uint64_t aspects[ASPECT_COUNT]; /* a status or a hash; a timed run has only the first */
     const char *ending;             /* "exited with status 1" */
     uint64_t reads, read_bytes;
     int64_t span_ns, wall_ns;
@@ -40,7 +40,7 @@ struct experiment {
 
     enum try_result result;
     bool is_unsteady[ASPECT_COUNT]; /* unchanged runs differ from each other */
-    bool differs[ASPECT_COUNT];     /* changed runs do, in what is steady */
+    bool differs[ASPECT_COUNT];     /* a changed run differed, though unchanged ones agree */
     const char *changed_ending;     /* of a run that differed */
 
     bool is_timed;

@@ -4,7 +4,7 @@
 
 #include "report/try/changes.h"
 
-/* `owners`, if not NULL, gets the index of the change that each of the plan's belongs to. */
+/* A change has a line for each of its addresses. `owners`, if not NULL, gets each line's change. */
 void write_plan(FILE *out, const struct tried_changes *changes, change_set set,
                 uint8_t owners[CLTAP_MAX_PLAN_CHANGES]);
 

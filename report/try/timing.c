@@ -12,10 +12,12 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+/* How far below its mean that count must lie, in standard deviations. */
 static const double DEVIATIONS = 2.1;
 
-/* A smaller change is not worth a plan. With under four runs, chance alone often sorts them, so it
- * takes more, unless three runs lie close together. */
+/* A change of under 2% is not worth a plan. With fewer than four runs, chance alone often puts all
+ * of one side first. It then takes 10%, unless there are three that lie close together.
+ */
 static const double LEAST_SHARE = 0.02, LEAST_SHARE_OF_FEW = 0.1;
 enum { FEW_RUNS = 4 };
 

@@ -7,7 +7,9 @@
 #include "report/base/index.h"
 #include "report/model/model.h"
 
-/* What the host does with a transfer's bytes before its next wait. Of several, the last holds. */
+/* What the host does with a transfer's bytes before its next wait. Where calls differ, the later
+ * value in this list holds.
+ */
 enum host_use { HOST_LEAVES_ALONE, HOST_UNSEEN, HOST_MAY_TOUCH };
 
 /* Zeroed, it has seen nothing. */
@@ -23,7 +25,7 @@ struct watched read_watched(const struct model *model);
 enum host_use watched_at(const struct watched *watched, const struct call_address *address);
 void free_watched(struct watched *watched);
 
-/* Below this, a copy costs too little to prefer a change that cannot be saved. */
+/* A smaller write is cheap to copy, so it is only staged: unlike unblocking, that can be saved. */
 enum { MIN_UNBLOCKED_WRITE_BYTES = 64 << 10 };
 
 #endif

@@ -16,7 +16,7 @@ const char *reason_text(enum cltap_reason reason)
     return texts[reason];
 }
 
-/* "its exit status and the data that it reads"; NULL if there are none. */
+/* "the exit status and the outcome of --check"; NULL if there are none. */
 static const char *list_aspects(struct pool *pool, const bool chosen[ASPECT_COUNT])
 {
     static const char *const names[ASPECT_COUNT] = {

@@ -111,6 +111,13 @@ expect_win() {
     expect_json try.json '.changes[0].made > 0 and .same_results'
 }
 
+@test "a path that cannot be preloaded is named as the cause" {
+    mkdir a:b
+    cp "$(command -v cltap)" "$LIBRARY" "${LIBRARY%.so}-apply.so" a:b
+    run -2 a:b/cltap try -- true </dev/null
+    [[ $output == *'cannot be loaded from a path with a colon'* ]]
+}
+
 @test "a pipe, a crash, a hang and a program with no OpenCL each get their message" {
     # shellcheck disable=SC2016 # for the inner shell
     run -2 bash -c 'cltap try -- "$0" slow <<<input' "$PROGRAMS/demo"
