@@ -60,8 +60,8 @@ static inline bool cltap_find_pci_address(cltap_device_query *query, cl_device_i
 #define CLTAP_PCIE_STEPS_UP "../../../../../../../../"
 enum { CLTAP_PCIE_MAX_LEVEL = (sizeof CLTAP_PCIE_STEPS_UP - 1) / 3 };
 
-/* Of a file such as "2.5 GT/s PCIe" or "16", `level` folders above the card's; 0 if there is none.
- * strtod would follow the program's locale.
+/* The number in a sysfs file such as "2.5 GT/s PCIe" or "16", in tenths; 0 if there is none. The
+ * file lies `level` folders above the card's. strtod would follow the program's locale.
  */
 static inline uint32_t cltap_read_tenths(const char *folder, int level, const char *name)
 {

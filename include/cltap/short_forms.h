@@ -30,7 +30,9 @@ struct cltap_models {
     uint32_t stamps;
 };
 
-/* A writer keeps this much room free at a chunk's end, for the end mark and for wide stores. */
+/* A writer keeps this much room free at a chunk's end: for the end mark, and because
+ * cltap_shorten_call zeroes in blocks of this size.
+ */
 enum { CLTAP_CHUNK_SLACK = 64 };
 
 static inline uint64_t cltap_word_at(const void *record, size_t offset)

@@ -5,14 +5,14 @@
 
 struct object *allocation_holding(struct thread *thread, const void *pointer)
 {
-    const struct range *range = range_holding(&thread->ranges, pointer);
-    return object_find(thread, range->start, OBJECT_ALLOCATION);
+    const struct area *area = area_holding(&thread->areas, pointer);
+    return object_find(thread, area->start, OBJECT_ALLOCATION);
 }
 
 static void clean_up_allocation(struct object *allocation)
 {
     forget_mappings(allocation);
-    range_remove(allocation->memory.host_pointer);
+    area_remove(allocation->memory.host_pointer);
 }
 
 static void *allocated(struct call *call, void *pointer, cl_int failure, cl_context context,
@@ -32,8 +32,8 @@ static void *allocated(struct call *call, void *pointer, cl_int failure, cl_cont
     name_made_object(call, allocation, pointer);
     bool is_host = facts.kind == CLTAP_MEMORY_USM_HOST;
     if (allocation)
-        range_add((struct range){pointer, facts.bytes,
-                                 is_host ? RANGE_HOST_ALLOCATION : RANGE_DEVICE_ALLOCATION});
+        area_add((struct area){pointer, facts.bytes,
+                               is_host ? AREA_HOST_ALLOCATION : AREA_DEVICE_ALLOCATION});
     return pointer;
 }
 

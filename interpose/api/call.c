@@ -43,13 +43,15 @@ bool call_enter(struct call *call, const struct target *target, enum cltap_funct
     if (UNLIKELY(thread->writer.is_paused != trace_is_asked_to_stop()))
         partial_switch(&thread->writer);
 
-    /* A callback that ends in a tail call returns to us. Its first byte stands for the site. */
+    /* A callback that ends in a tail call to OpenCL would return into our own code. The callback's
+     * own address is then used as the caller.
+     */
     if (UNLIKELY(current_callback) && is_in_this_library(caller))
         caller = (const char *)current_callback + 1;
     struct frame *frame = frame_at(&thread->writer, (uintptr_t)caller);
     struct module *module = frame ? frame->module : NULL;
     target = target ? target : module_target(module);
-    /* A driver calls the functions that it imports on itself. */
+    /* Some drivers call OpenCL's exported names themselves. Those calls are not the program's. */
     if (UNLIKELY(!target || is_passing_through(thread->target, target) ||
                  (module && module->is_driver && module->imports[function]) ||
                  !(call->real = PEEK(target->real[function]))))
@@ -65,7 +67,9 @@ bool call_enter(struct call *call, const struct target *target, enum cltap_funct
     return true;
 }
 
-/* Gives stamps to programs that never wait. It holds off while they poll, to keep the run whole. */
+/* Collects stamps for a program that never waits. It holds off during a run of status queries,
+ * which another record would cut in two.
+ */
 COLD static void sweep(struct call *call)
 {
     struct thread *thread = call->thread;

@@ -1,5 +1,11 @@
-/* One call of the program's, from its entry point to its return. A tap reserves a record, starts
- * it, calls REAL, and reports the status; the entry point does the rest.
+/* One call of the program's, from its entry point to its return. The entry point calls call_enter,
+ * then the function's tap, then call_leave. The tap of clFlush does just this:
+ *
+ *     call_start_on(call, queue_id, 0);          reserves a record, and publishes it
+ *     status = REAL(call, clFlush)(queue);       the driver runs
+ *     return call_returned(call, status);        notes the result and the time
+ *
+ * A tap whose record has more fields calls call_reserve, fills them in, and then calls call_start.
  */
 #ifndef INTERPOSE_API_CALL_H
 #define INTERPOSE_API_CALL_H

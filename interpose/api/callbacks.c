@@ -67,7 +67,7 @@ static void on_event(cl_event event, cl_int status, void *data)
 {
     struct callback *callback = data;
     if (callback->event.backlog && status <= CL_COMPLETE)
-        backlog_note_end(NULL, callback->event.backlog, callback->event.mark, status);
+        backlog_note_end(NULL, callback->event.backlog, callback->event.serial, status);
     struct interruption outer = enter_callback(callback);
     ((event_callback)callback->function)(event, status, callback->data);
     leave_callback(callback, outer);
@@ -95,7 +95,8 @@ static void count_destructor(struct call *call, struct callback *callback, const
         object->destructors++;
 }
 
-/* The program holds the object during the call, so the callback cannot come before it is counted.
+/* The callback is counted after the driver has it. It cannot run before that, since the program
+ * holds the object during the call.
  */
 #define DEFINE_DESTRUCTOR_TAP(name, type, callback_type, object_kind)                              \
     static void on_##type##_destroyed(type handle, void *data)                                     \

@@ -19,7 +19,7 @@ static void use_queue(struct command *command, struct cltap_command *record, str
     record->queue = queue->id;
     command->is_queue_known = true;
     command->backlog = queue->queue.backlog;
-    command->mark_before = command->backlog ? backlog_mark(command->backlog) : 0;
+    command->serial_before = command->backlog ? backlog_serial(command->backlog) : 0;
     command->hides_profiling = PEEK(queue->queue.hides_profiling);
     if (UNLIKELY(!PEEK(queue->queue.has_had_command))) {
         POKE(queue->queue.has_had_command, true);
@@ -87,7 +87,7 @@ COLD static void learn_queue(struct command *command, cl_event event)
     /* It is too late to switch profiling on for this command. */
     command->is_timed = queue && command->backlog && event &&
                         (!queue->queue.is_switched || queue->queue.is_profiling);
-    command->mark_before = 0; /* nor is it known which commands came before */
+    command->serial_before = 0; /* nor is it known which commands came before */
     if (command->is_timed)
         record->flags |= CLTAP_COMMAND_WATCHED;
 }
@@ -101,56 +101,57 @@ void command_accepted(struct command *command)
         session_collect_before_driver_exits();
 }
 
-/* Returns the backlog's mark, or 0 if it does not hold the event. */
+/* Returns the backlog's serial, or 0 if it does not hold the event. */
 static uint64_t hand_over_event(struct command *command, cl_event event)
 {
     struct call *call = command->call;
     bool is_ours = command->event == &command->own_event;
     bool has_reference =
         is_ours || (command->is_timed && DRIVER(call->target, clRetainEvent)(event) == CL_SUCCESS);
-    uint64_t mark = 0;
+    uint64_t serial = 0;
     if (has_reference && command->is_timed) {
         const struct awaited *awaited = &call->thread->awaited; /* a callback may have reused it */
-        mark = backlog_add(
+        serial = backlog_add(
             call->thread, command->backlog,
-            &(struct addition){event, command->id, command->mark_before, command->follows_all,
+            &(struct addition){event, command->id, command->serial_before, command->follows_all,
                                command->wait_count && awaited->by == command->id ? awaited : NULL});
     }
-    if (UNLIKELY(has_reference && !mark))
+    if (UNLIKELY(has_reference && !serial))
         DRIVER(call->target, clReleaseEvent)(event);
     if (!is_ours)
-        event_add(event, (struct event_facts){.backlog = mark ? command->backlog : NULL,
-                                              .mark = mark,
+        event_add(event, (struct event_facts){.backlog = serial ? command->backlog : NULL,
+                                              .serial = serial,
                                               .id = command->id,
                                               .hides_profiling = command->hides_profiling});
-    return mark;
+    return serial;
 }
 
-/* NVIDIA's blocking write may return before its data has moved, as OpenCL 1 allowed. That driver
- * may be polled; the others are taken at the word of the standard.
+/* A blocking command has ended when it returns, and on an in-order queue so have all before it. The
+ * exception is NVIDIA's blocking write, which may return before its data has moved, as OpenCL 1
+ * allowed. So on a driver that may be polled, a write is left to the polling.
  */
-static void note_blocking_end(struct command *command, uint64_t mark)
+static void note_blocking_end(struct command *command, uint64_t serial)
 {
     struct backlog *backlog = command->backlog;
     if (command->is_write && backlog_may_be_polled(backlog))
         return;
     bool is_in_order = !backlog_is_out_of_order(backlog);
     if (is_in_order)
-        backlog_note_all_ended(backlog,
-                               mark == command->mark_before + 1 ? mark : command->mark_before);
-    if (mark)
-        backlog_note_end(command->call->thread, backlog, mark, CL_COMPLETE);
+        backlog_note_all_ended(
+            backlog, serial == command->serial_before + 1 ? serial : command->serial_before);
+    if (serial)
+        backlog_note_end(command->call->thread, backlog, serial, CL_COMPLETE);
 }
 
-void command_watch(struct command *command)
+void command_hand_over(struct command *command)
 {
     struct call *call = command->call;
     cl_event event = command_event(command);
-    uint64_t mark = event ? hand_over_event(command, event) : 0;
+    uint64_t serial = event ? hand_over_event(command, event) : 0;
     if (!(command->flags & CLTAP_COMMAND_BLOCKING))
         return;
     if (command->backlog) {
-        note_blocking_end(command, mark);
+        note_blocking_end(command, serial);
         if (call_may_collect(call))
             backlog_collect(call->thread, command->backlog);
     }
@@ -161,7 +162,7 @@ cl_int command_returned(struct command *command, cl_int status)
 {
     if (call_returned(command->call, status) == CL_SUCCESS) {
         command_accepted(command);
-        command_watch(command);
+        command_hand_over(command);
     }
     return status;
 }

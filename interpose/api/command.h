@@ -1,4 +1,10 @@
-/* What all enqueues share: a queue, a wait list, and an event whose stamps are read later.
+/* What all enqueues share: a queue, a wait list, and an event whose stamps are read later. In
+ * order:
+ *
+ *     command_reserve      finds the queue, and supplies an event if the program asks for none
+ *     (the driver's call)
+ *     command_accepted     completes the record
+ *     command_hand_over    gives the event to the queue's backlog
  *
  * Objects are looked up before the driver is called, since another thread may release them while
  * the call blocks. The program's arrays are read only after the driver has accepted them.
@@ -17,12 +23,12 @@ struct command {
     cl_event *event; /* the program's, until command_start supplies one */
     bool takes_no_event, is_write;
     bool follows_all;   /* a marker or barrier with no wait list */
-    bool has_own_queue; /* which only its event will tell */
+    bool has_own_queue; /* the call names no queue, so its event must be asked for that */
 
     bool is_timed, is_queue_known, is_first_on_device, hides_profiling, waits_for_user_event;
     uint32_t id;
     struct backlog *backlog; /* of its queue, whether or not this command is timed */
-    uint64_t mark_before;
+    uint64_t serial_before;
     cl_event own_event;
 };
 
@@ -55,9 +61,9 @@ void command_start(struct command *command);
 void command_accepted(struct command *command);
 
 /* Comes last: hands the event to the queue's backlog, and collects if the call blocked. */
-void command_watch(struct command *command);
+void command_hand_over(struct command *command);
 
-/* Valid from the driver's return until command_watch. NULL if there is none. */
+/* Valid from the driver's return until command_hand_over. NULL if there is none. */
 static inline cl_event command_event(const struct command *command)
 {
     return command->event ? *command->event : NULL;

@@ -44,7 +44,9 @@ static void start_event_query(struct call *call, uint32_t id, cl_uint name)
     call_start_on(call, id, CLTAP_OBJECT_IS_EVENT | CLTAP_OBJECT_QUERY)->value = (uint16_t)name;
 }
 
-/* An event that the program has released is still good inside its callback, and unknown to us. */
+/* An event that the program has released is still valid inside its callback. We have forgotten it
+ * by then, so the driver is asked for its queue.
+ */
 static bool hides_profiling(struct call *call, cl_event event, struct event_facts *facts)
 {
     if (event_find(event, facts) || !event || !PEEK(profiling_was_forced))
@@ -68,7 +70,7 @@ cl_int tap_clGetEventProfilingInfo(struct call *call, cl_event event, cl_profili
         return status;
     /* Some drivers give the earlier stamps of a command that has not ended. */
     if (facts.backlog && name == CL_PROFILING_COMMAND_END)
-        backlog_note_end(call->thread, facts.backlog, facts.mark, CL_COMPLETE);
+        backlog_note_end(call->thread, facts.backlog, facts.serial, CL_COMPLETE);
     hash_finished_reads(call->thread);
     return status;
 }
@@ -128,7 +130,7 @@ static cl_int poll_status(struct call *call, cl_event event, size_t size, void *
         return result;
     }
     if (facts.backlog)
-        backlog_note_end(call->thread, facts.backlog, facts.mark, status);
+        backlog_note_end(call->thread, facts.backlog, facts.serial, status);
     if (facts.backlog && call_may_collect(call))
         backlog_collect(call->thread, facts.backlog);
     host_events_ended(call, 1, &event);
@@ -140,7 +142,7 @@ static cl_uint references_of_ours(struct thread *thread, cl_event event)
     struct event_facts facts;
     event_find(event, &facts);
     return (cl_uint)hashing_references_to(thread, event) +
-           (facts.backlog && backlog_holds(thread, facts.backlog, facts.mark));
+           (facts.backlog && backlog_holds(thread, facts.backlog, facts.serial));
 }
 
 cl_int tap_clGetEventInfo(struct call *call, cl_event event, cl_event_info name, size_t size,

@@ -14,7 +14,9 @@ void host_before_large(struct command *command, struct transfer *transfer)
     struct call *call = command->call;
     if (!transfer->is_host_readable)
         return;
-    /* A region's size may not be read until the driver has accepted it, so assume the least. */
+    /* A region's size may not be read until the driver has accepted it. If its buffer is large
+     * enough, assume the least size that is worth a look.
+     */
     size_t size = transfer->bytes;
     if (!size) {
         const struct object *memory = object_find(call->thread, transfer->memory, OBJECT_MEMORY);
@@ -97,7 +99,7 @@ static void watch(const struct command *command, const struct transfer *transfer
         .size = host_extent(bytes),
         .has_gaps = host_extent(bytes) != transfer->bytes,
         .is_blocking = is_blocking,
-        .is_drivers_memory = range_holding(&call->thread->ranges, bytes->start)->kind != RANGE_NONE,
+        .is_drivers_memory = area_holding(&call->thread->areas, bytes->start)->kind != AREA_NONE,
         .site = call->site,
         .event = command->id,
         .queue = completion.queue,

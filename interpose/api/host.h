@@ -31,8 +31,9 @@ static inline void host_call_leaves(struct call *call)
         watch_call_leaves(call->thread, call->function, call);
 }
 
-/* For a transfer that is, or may turn out to be, of LARGE_TRANSFER_BYTES: before the driver is
- * called, and before the record is completed. `region` is NULL for a plain run of bytes.
+/* Both are for a transfer that has, or may turn out to have, LARGE_TRANSFER_BYTES or more. The
+ * first comes before the driver is called, and the second before the record is completed. `region`
+ * is NULL for a plain run of bytes.
  */
 void host_before_large(struct command *command, struct transfer *transfer);
 void host_judge_large(struct command *command, const struct transfer *transfer,

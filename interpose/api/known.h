@@ -1,5 +1,6 @@
-/* What the families of taps ask of each other. An object that we did not see made, say by a
- * vendor's extension, is adopted; that asks the driver, so it must just have accepted the handle.
+/* What the files of taps need from each other. An object that we did not see made, say by a
+ * vendor's extension, is *adopted*: we ask the driver about it. Adopt only a handle that the driver
+ * has just accepted, since asking about a bad one could crash.
  */
 #ifndef INTERPOSE_API_KNOWN_H
 #define INTERPOSE_API_KNOWN_H

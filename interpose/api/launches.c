@@ -39,7 +39,7 @@ static cl_int launch_returned(struct command *command, const struct launch *laun
     for (cl_uint i = 0; launch->offset && i < launch->dimensions; i++)
         *sizes++ = launch->offset[i];
     command_accepted(command);
-    command_watch(command);
+    command_hand_over(command);
     return status;
 }
 

@@ -43,7 +43,7 @@ static void prepare_last_release(struct call *call, enum object_kind kind, struc
         hashing_give_up_reads(call->thread);
         release_finished_events(call, SWEEP_NEGLECTED);
     } else if (kind == OBJECT_CONTEXT) {
-        release_finished_events(call, SWEEP_HOPELESS);
+        release_finished_events(call, SWEEP_RELEASED_UNPOLLED);
     } else if (backlog) {
         backlog_note_release(backlog);
         if (call_may_collect(call) && !backlogs_sweeps_have_ended())
@@ -77,7 +77,7 @@ static void let_objects_die(struct call *call)
     if (PEEK(awaited_contexts) > 0)
         backlogs_sweep(call->thread, SWEEP_RELEASED);
     if (PEEK(awaited_others) > 0)
-        backlogs_sweep(call->thread, SWEEP_HOLDERS);
+        backlogs_sweep(call->thread, SWEEP_HOLDING_MEMORY);
 }
 
 #define DEFINE_TAPS(noun, type, kind)                                                              \

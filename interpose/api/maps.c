@@ -11,7 +11,7 @@ struct mapping {
     const void *pointer;
     size_t offset, bytes;
     unsigned flags;
-    bool owns_range;
+    bool owns_area;
 };
 
 static unsigned flags_of_map(cl_bool blocking, cl_map_flags flags)
@@ -24,8 +24,8 @@ static unsigned flags_of_map(cl_bool blocking, cl_map_flags flags)
 
 static void free_mapping(struct mapping *mapping)
 {
-    if (mapping->owns_range)
-        range_remove(mapping->pointer);
+    if (mapping->owns_area)
+        area_remove(mapping->pointer);
     free(mapping);
 }
 
@@ -43,12 +43,12 @@ void forget_mappings(struct object *memory)
     }
 }
 
-static enum range_kind kind_of_map(const struct object *memory)
+static enum area_kind kind_of_map(const struct object *memory)
 {
     cl_mem_flags flags = memory->memory.host_flags;
-    return flags & CL_MEM_ALLOC_HOST_PTR ? RANGE_PINNED_MAP
-           : flags & CL_MEM_USE_HOST_PTR ? RANGE_HOST_PTR_MAP
-                                         : RANGE_OTHER_MAP;
+    return flags & CL_MEM_ALLOC_HOST_PTR ? AREA_PINNED_MAP
+           : flags & CL_MEM_USE_HOST_PTR ? AREA_HOST_PTR_MAP
+                                         : AREA_OTHER_MAP;
 }
 
 static void mapped(struct command *command, struct transfer *map, struct object *memory,
@@ -63,7 +63,7 @@ static void mapped(struct command *command, struct transfer *map, struct object 
                                     .offset = map->offset,
                                     .bytes = map->bytes,
                                     .flags = command->flags & repeated};
-        mapping->owns_range = range_add((struct range){pointer, map->bytes, kind_of_map(memory)});
+        mapping->owns_area = area_add((struct area){pointer, map->bytes, kind_of_map(memory)});
         lock(LOCK_OBJECTS);
         mapping->earlier = table_put(&memory->memory.mappings, &mapping->entry);
         unlock(LOCK_OBJECTS);

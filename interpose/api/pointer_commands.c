@@ -13,7 +13,7 @@ struct transfer transfer_at(struct thread *thread, const void *pointer, size_t s
 
 static bool is_on_device(struct thread *thread, const void *pointer)
 {
-    return range_holding(&thread->ranges, pointer)->kind == RANGE_DEVICE_ALLOCATION;
+    return area_holding(&thread->areas, pointer)->kind == AREA_DEVICE_ALLOCATION;
 }
 
 /* Only the kinds of memory on its two sides tell a write from a read. */

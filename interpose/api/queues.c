@@ -74,7 +74,9 @@ static bool wants_switching(struct call *call, const struct object *object)
            habits_of(call->target, object->queue.device)->has_profiling_switch;
 }
 
-/* Takes a queue that was made as the program asked. NULL if its switch does not work. */
+/* Tries the profiling switch on a queue that was made as the program asked. If it does not work,
+ * releases the queue and returns NULL.
+ */
 static cl_command_queue try_switch(struct object *object, cl_command_queue handle)
 {
     if (handle && !switch_profiling(object->target, handle, true)) {
@@ -220,8 +222,8 @@ static void hide_flag(void *flags)
     memcpy(flags, &shown, sizeof shown);
 }
 
-/* Drivers disagree on whether an empty list reads back as one word or none, so a queue that is
- * made with one is asked.
+/* Drivers disagree on whether an empty property list reads back as one word or as none. To find
+ * out, we make a second queue with the program's own list, and ask that.
  */
 static size_t shown_list_size(const struct target *target, const struct queue_facts *queue)
 {
@@ -263,7 +265,9 @@ cl_int tap_clGetCommandQueueInfo(struct call *call, cl_command_queue handle,
     return status;
 }
 
-/* On a queue that we time, profiling is ours to turn off, and only seems to change. */
+/* If the program turns profiling off on a queue that we time, it stays on, and is hidden from then
+ * on.
+ */
 cl_int tap_clSetCommandQueueProperty(struct call *call, cl_command_queue handle,
                                      cl_command_queue_properties flags, cl_bool enable,
                                      cl_command_queue_properties *old_flags)

@@ -20,7 +20,9 @@ static bool set_profiling(struct object *object, bool is_on)
     return queue->is_profiling == is_on;
 }
 
-/* In this order, so that another thread's command is not given an event while profiling is off. */
+/* Profiling goes on before the window opens, and off after it closes. Otherwise another thread's
+ * command could be given an event while profiling is off.
+ */
 COLD static void open_or_close_window(struct writer *writer, struct object *object, bool is_open)
 {
     struct queue_facts *queue = &object->queue;
@@ -37,8 +39,7 @@ COLD static void open_or_close_window(struct writer *writer, struct object *obje
                       sizeof record);
 }
 
-/* A queue catches up with the process's windows at its next command, so an idle one costs nothing.
- */
+/* A queue's window opens or closes at its next command, so an idle queue costs nothing. */
 bool follow_windows(struct call *call, struct object *queue)
 {
     struct writer *writer = &call->thread->writer;

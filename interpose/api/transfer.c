@@ -5,20 +5,22 @@
 static void examine_host_side(struct command *command, struct transfer *transfer)
 {
     struct thread *thread = command->call->thread;
-    enum range_kind kind = range_holding(&thread->ranges, transfer->host)->kind;
-    if (kind == RANGE_PINNED_MAP || kind == RANGE_HOST_ALLOCATION)
+    enum area_kind kind = area_holding(&thread->areas, transfer->host)->kind;
+    if (kind == AREA_PINNED_MAP || kind == AREA_HOST_ALLOCATION)
         command->flags |= CLTAP_COMMAND_PINNED;
-    else if (kind == RANGE_HOST_PTR_MAP)
+    else if (kind == AREA_HOST_PTR_MAP)
         command->flags |= CLTAP_COMMAND_IN_HOST_PTR_MAP;
-    else if (kind == RANGE_OTHER_MAP)
+    else if (kind == AREA_OTHER_MAP)
         command->flags |= CLTAP_COMMAND_IN_OTHER_MAP;
-    transfer->is_host_readable = kind != RANGE_DEVICE_ALLOCATION;
+    transfer->is_host_readable = kind != AREA_DEVICE_ALLOCATION;
     command->is_write = transfer->direction == CLTAP_DIRECTION_TO_DEVICE;
 }
 
 static void fill_record(struct cltap_transfer *record, const struct transfer *transfer)
 {
-    /* Storing half a word again would hold up the comparison of the whole, which follows. */
+    /* These two are stored only if they have changed. The record is about to be read in 8-byte
+     * words, and that stalls on a word of which half was just stored.
+     */
     if (record->command.object != transfer->memory_id)
         record->command.object = transfer->memory_id;
     if (record->source != transfer->source_id)
@@ -57,7 +59,7 @@ void transfer_accepted(struct command *command, struct transfer *transfer,
     command_accepted(command);
     if (UNLIKELY(bytes || host_is_followed()))
         host_transfer_accepted(command, transfer, bytes);
-    command_watch(command);
+    command_hand_over(command);
 }
 
 cl_int transfer_returned(struct command *command, struct transfer *transfer, cl_int status)

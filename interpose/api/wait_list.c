@@ -9,10 +9,10 @@ static void note_command(struct awaited *awaited, const struct event_facts *even
         i++;
     if (i == MAX_AWAITED) {
         awaited->is_cut = true;
-    } else if (i == awaited->count || awaited->commands[i].mark < event->mark) {
+    } else if (i == awaited->count || awaited->commands[i].serial < event->serial) {
         awaited->count += i == awaited->count;
         awaited->commands[i].backlog = event->backlog;
-        awaited->commands[i].mark = event->mark;
+        awaited->commands[i].serial = event->serial;
     }
 }
 

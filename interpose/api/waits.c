@@ -15,12 +15,12 @@ cl_int tap_clFinish(struct call *call, cl_command_queue handle)
 {
     const struct object *queue = object_find(call->thread, handle, OBJECT_QUEUE);
     struct backlog *backlog = queue ? queue->queue.backlog : NULL;
-    uint64_t mark = backlog ? backlog_mark(backlog) : 0;
+    uint64_t serial = backlog ? backlog_serial(backlog) : 0;
     call_start_on(call, object_id(queue), 0);
     cl_int status = call_returned(call, REAL(call, clFinish)(handle));
     call_complete(call);
     if (backlog && status == CL_SUCCESS)
-        backlog_note_all_ended(backlog, mark);
+        backlog_note_all_ended(backlog, serial);
     if (backlog && call_may_collect(call))
         backlog_collect(call->thread, backlog);
     host_queue_finished(call, status == CL_SUCCESS ? handle : NULL);
@@ -31,12 +31,12 @@ static void note_ends(struct thread *thread, const struct awaited *awaited, cl_u
                       const cl_event *events)
 {
     for (size_t i = 0; i < awaited->count; i++)
-        backlog_note_end(thread, awaited->commands[i].backlog, awaited->commands[i].mark,
+        backlog_note_end(thread, awaited->commands[i].backlog, awaited->commands[i].serial,
                          CL_COMPLETE);
     struct event_facts facts;
     for (cl_uint i = 0; awaited->is_cut && i < count; i++)
         if (event_find(events[i], &facts) && facts.backlog)
-            backlog_note_end(thread, facts.backlog, facts.mark, CL_COMPLETE);
+            backlog_note_end(thread, facts.backlog, facts.serial, CL_COMPLETE);
 }
 
 cl_int tap_clWaitForEvents(struct call *call, cl_uint count, const cl_event *events)

@@ -21,7 +21,9 @@ static const unsigned char roles[CLTAP_FUNCTION_COUNT] = {
 #undef CLTAP_FUNCTION
 };
 
-/* Entry points differ in size by less than this, and a signal's own frame is larger. */
+/* The frames of two entry points differ in size by less than this. A signal handler's call lies
+ * deeper than that, since the kernel puts a large frame before it.
+ */
 enum { FRAME_SLACK = 512 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -48,7 +50,9 @@ void applier_unlock(void)
     thread.lock = UNLOCKED;
 }
 
-/* A signal handler that is still running lies deeper on the stack, or on a stack of its own. */
+/* The lock is held by this very thread. Either a signal handler has interrupted the applier, or the
+ * program has jumped out of it. A handler lies deeper on the stack, or on a stack of its own.
+ */
 static bool has_jumped_out(const void *frame)
 {
     stack_t signal_stack;

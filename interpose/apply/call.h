@@ -63,8 +63,8 @@ cl_int call_after(struct call *call, cl_int status);
 /* Drivers allocate a buffer at its first command. True if that failed, and spares were given up. */
 bool call_may_retry(const struct call *call, cl_int status);
 
-/* On coming in from outside. False in a forked child, and in a signal handler that has interrupted
- * the applier; the second stops all changes.
+/* Takes the lock at the start of a call or a callback. False in a forked child, and in a signal
+ * handler that has interrupted the applier. The latter also stops all changes.
  */
 bool applier_try_lock(void);
 

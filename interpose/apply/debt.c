@@ -17,11 +17,11 @@ static struct {
     size_t awaited_count, unblocked_count;
 } debt;
 
-static atomic_uint open_callbacks;
+static atomic_uint reasons_to_hold_off;
 static cl_int late_error;
 static bool is_stopped, is_exiting;
 
-enum cltap_reason debt_may_grow(const struct queue *queue, enum exposure borne)
+enum cltap_reason debt_may_grow(const struct queue *queue, enum exposure tolerated)
 {
     if (is_stopped)
         return CLTAP_WHY_UNSEEN;
@@ -29,7 +29,7 @@ enum cltap_reason debt_may_grow(const struct queue *queue, enum exposure borne)
         return CLTAP_WHY_UNUSUAL;
     if (!queue->is_in_order)
         return CLTAP_WHY_UNORDERED;
-    if (open_callbacks)
+    if (reasons_to_hold_off)
         return CLTAP_WHY_CALLBACKS;
     if (any_queue_is_entangled())
         return CLTAP_WHY_ENTANGLED;
@@ -37,9 +37,9 @@ enum cltap_reason debt_may_grow(const struct queue *queue, enum exposure borne)
         return CLTAP_WHY_THREADS;
     if (late_error)
         return CLTAP_WHY_ERROR;
-    if (queue_exposure(queue) > borne)
+    if (queue_exposure(queue) > tolerated)
         return CLTAP_WHY_EXPOSED;
-    return borne == HIDDEN && debt.waits >= MAX_WAITS_IN_A_ROW ? CLTAP_WHY_LIMIT : CLTAP_MADE;
+    return tolerated == HIDDEN && debt.waits >= MAX_WAITS_IN_A_ROW ? CLTAP_WHY_LIMIT : CLTAP_MADE;
 }
 
 /* A signal handler may exit while the thread is in the driver, which then cannot be called. */
@@ -221,13 +221,13 @@ cl_int debt_report_error(cl_int status)
 
 void hold_off_changes(void)
 {
-    open_callbacks++;
+    reasons_to_hold_off++;
     debt_pay(CLTAP_WHY_PAID_FOR_OTHER);
 }
 
 void allow_changes(void)
 {
-    open_callbacks--;
+    reasons_to_hold_off--;
 }
 
 void stop_changes(void)

@@ -18,10 +18,10 @@
 #include "interpose/apply/queues.h"
 #include "interpose/apply/sites.h"
 
-/* Whether a change may make `queue` owe now, if it can bear commands that are so far exposed. One
- * that hides a wait can bear none.
+/* CLTAP_MADE if a change may make `queue` owe now, or else the reason why not. `tolerated` is the
+ * most that its pending commands may be exposed: HIDDEN, for a change that puts off a wait.
  */
-enum cltap_reason debt_may_grow(const struct queue *queue, enum exposure borne);
+enum cltap_reason debt_may_grow(const struct queue *queue, enum exposure tolerated);
 
 /* Makes the queue owe for all its commands so far. */
 void debt_add(struct queue *queue, const struct change *change);
@@ -51,7 +51,9 @@ void debt_pay_unless_on(const struct queue *queue);
 void wait_for_queue(struct queue *queue);
 /* Waits for the unblocked transfers, but for the last `spared`. */
 void debt_finish_transfers(size_t spared);
-/* For a wait that is being put off: spares those that it is the first wait for. */
+/* For a wait that is being put off. Ends the unblocked transfers, except those that the program had
+ * not waited for until now: their bytes are left alone until its next wait.
+ */
 void debt_finish_awaited_transfers(void);
 bool debt_has_transfer_into(const void *bytes, size_t size);
 
@@ -62,11 +64,13 @@ void debt_note_done(struct queue *queue, uint64_t number);
 void debt_keep_error(cl_int status);
 cl_int debt_report_error(cl_int status);
 
-/* Holds off changes, and pays; may unlock. Letting go needs no lock. */
+/* No change is made between these two. The first also pays, and may unlock; the second needs no
+ * lock.
+ */
 void hold_off_changes(void);
 void allow_changes(void);
 
-/* For good, since commands may go by unseen. May unlock. */
+/* Pays, and makes no change ever again: for when commands may go by unseen. May unlock. */
 void stop_changes(void);
 
 /* The same, from a signal handler that has interrupted a change. It leaves the accounts alone. */

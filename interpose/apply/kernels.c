@@ -1,5 +1,4 @@
-/* A kernel that is not known here, for want of memory or otherwise, is taken to touch everything.
- */
+/* A kernel that is not known here, as when memory ran out, is taken to touch everything. */
 #include "interpose/apply/kernels.h"
 
 #include "interpose/apply/memories.h"

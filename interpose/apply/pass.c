@@ -38,7 +38,9 @@ static void release_queue(cl_command_queue handle)
     queue_drop(queue);
 }
 
-/* Paying first keeps the program from running ahead of the memory that it gets back. */
+/* The driver frees a buffer only once its commands have ended. Paying first keeps the program from
+ * allocating new ones faster than the old are freed.
+ */
 static void release_memory(cl_mem handle)
 {
     const struct memory *memory = memory_of(handle);

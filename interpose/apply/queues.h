@@ -15,7 +15,7 @@ enum exposure { HIDDEN, READS_HOST, EXPOSED, ENTANGLED };
 
 /* Pinned memory of the applier's, filled from its start, and emptied when the queue is idle. */
 struct staging {
-    cl_command_queue mapper;
+    cl_command_queue mapper; /* a queue of our own, on which it is mapped */
     cl_mem buffer;
     char *bytes;
     size_t size, used;
@@ -33,8 +33,11 @@ struct queue {
     unsigned holders;    /* of this struct */
     unsigned callers;    /* threads that are enqueuing now, in an order that cannot be known */
     bool is_in_order;
-    uint64_t last, submitted, flushed, done; /* `submitted` is `last` as of having no callers */
-    uint64_t last_at_least[ENTANGLED + 1]; /* the last command of each exposure, or a greater one */
+    /* Each is the number of a command. */
+    uint64_t last;
+    uint64_t submitted; /* the last that the driver is sure to have been given */
+    uint64_t flushed, done;
+    uint64_t last_at_least[ENTANGLED + 1]; /* the last that is at least so exposed */
     struct staging staging;
 };
 
@@ -52,7 +55,7 @@ bool queue_add(const struct target *target, cl_command_queue handle);
 struct queue *queue_of(cl_command_queue handle);
 void queue_remove(struct queue *queue);
 
-/* Keep the struct, not the driver's queue. Both take NULL. */
+/* These count the holders of our struct, and not the driver's references. Both accept NULL. */
 struct queue *queue_hold(struct queue *queue);
 void queue_drop(struct queue *queue);
 

@@ -97,8 +97,8 @@ static void match(struct site *site, const struct loaded_object *object)
             plan_path, plan.modules[namesake].name);
 }
 
-/* Finding it takes a lock of the dynamic linker's, which a fork at that moment would leave held in
- * the child. So it is done once for a module, and not for each of its sites.
+/* Finding a module's target takes a lock of the dynamic linker's, which a fork at that moment would
+ * leave held in the child. So it is done once for a module, and not for each of its sites.
  */
 static const struct target *target_of(const struct loaded_object *object)
 {

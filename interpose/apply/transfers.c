@@ -140,9 +140,13 @@ static enum cltap_reason merge(struct call *call, struct queue *queue, const str
     return reason;
 }
 
-/* The host was seen to leave the bytes alone until its next wait, and no longer. So the transfer
- * before this one must end now; but this one is enqueued first, to keep the device busy. For one
- * that does not block, all this holds from the wait that the program makes for it.
+/* Lets a transfer's call return at once. --watch saw the host leave its bytes alone until the next
+ * wait, and no longer. In a run of blocking transfers, each is the next wait of the one before:
+ *
+ *     read a (blocks)      enqueues a
+ *     read b (blocks)      enqueues b, to keep the device busy, and then waits for a
+ *
+ * For a transfer that does not block, the same holds from the wait that the program makes for it.
  */
 static enum cltap_reason unblock(struct call *call, struct queue *queue,
                                  const struct transfer *host, const struct change *change)
@@ -211,7 +215,8 @@ static bool change_transfer(struct call *call, const struct transfer *host)
         reason = change_take_turn(change);
         score(change, reason = reason ? reason : ways[i].make(call, queue, host, change));
     }
-    /* A blocking write proves no command's end, so without this wait the next would be refused too.
+    /* The write was refused, and will block. But that proves no earlier command's end, so we wait
+     * for the queue. Otherwise the same pending commands would have the next write refused too.
      */
     if (reason && reason != CLTAP_WHY_NO_WAIT && command_blocks(call) &&
         call->role == CLTAP_ROLE_WRITE && !debt_may_grow(queue, EXPOSED) &&

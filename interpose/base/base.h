@@ -1,4 +1,4 @@
-/* The few words that every file of the library uses. */
+/* Macros and small helpers that every file of the library uses. */
 #ifndef INTERPOSE_BASE_BASE_H
 #define INTERPOSE_BASE_BASE_H
 
@@ -11,13 +11,16 @@
 #define EXPORTED __attribute__((visibility("default")))
 /* On a shared variable's declaration, spares each use a trip through the GOT. */
 #define INTERNAL __attribute__((visibility("hidden")))
-/* Keep these to a few words: glibc has little room for a library loaded late, as a layer is. */
+/* Keep thread-local variables to a few words in all: glibc has little room for those of a library
+ * that is loaded late, as a layer is.
+ */
 #define THREAD_LOCAL INTERNAL __attribute__((tls_model("initial-exec"))) _Thread_local
 #define COLD __attribute__((cold, noinline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-/* For values that other threads may change, but that order nothing else. */
+/* A relaxed load and store: for values that other threads may change, but that order nothing else.
+ */
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define POKE(variable, value) atomic_store_explicit(&(variable), (value), memory_order_relaxed)
 

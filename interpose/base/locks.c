@@ -12,8 +12,9 @@ enum {
     SPINS = 200,
     YIELDS = 20,
     NAP_NS = 100000,
-    /* At least five seconds, for work that takes nanoseconds. Counting naps, and not reading a
-     * clock, leaves out the time in which the whole process was stopped.
+    /* A waiter takes over a quick lock after five seconds or more, though the work under it takes
+     * nanoseconds. It counts naps and reads no clock, so that time in which the whole process was
+     * stopped does not count.
      */
     NAPS_BEFORE_TAKING_OVER = 50000,
 };

@@ -1,13 +1,12 @@
 /* The library's locks. None is held across a call to the driver, whose callbacks come back in, to
  * the dynamic linker, which holds its own lock while a constructor calls OpenCL, or to the program.
  *
- * The program can still stop a thread that holds one: a signal handler may exit or jump away, and
- * a fork leaves all other threads behind. So there are two kinds.
+ * The program can still stop a thread that holds one: a signal handler may exit or jump away, and a
+ * fork leaves all other threads behind. So there are two kinds.
  *
- * - A slow lock holds signals back, at the price of two system calls. Anything may be done under
- * it.
+ * - A slow lock blocks signals, at the price of two system calls, so its owner always finishes.
  * - A quick lock costs one atomic operation. What it guards must be valid after every single store,
- *   because it is taken from an owner that never comes back.
+ *   because a waiter in the end takes it from an owner that never comes back.
  *
  * No lock is taken for a fork, as the program's own fork handlers may wait for a thread that needs
  * it. The child asks lock_was_held_at_fork, and drops what may be half changed.
@@ -31,7 +30,7 @@ enum lock {
     LOCK_DESCRIPTORS,
     FIRST_QUICK_LOCK,
     LOCK_OBJECTS = FIRST_QUICK_LOCK,
-    LOCK_RANGES,
+    LOCK_AREAS,
     LOCK_BACKLOGS,
     LOCK_DEFINITIONS,
     LOCK_FIRST_EVENT_SHARD,
@@ -56,7 +55,7 @@ struct quick_lock {
     _Atomic(const char *) owner;
 };
 
-/* Its address names the thread. */
+/* Only its address is used, as the name of the thread. */
 extern THREAD_LOCAL char lock_owner;
 
 bool quick_lock_wait(struct quick_lock *lock);

@@ -20,7 +20,9 @@ typedef void (*event_callback)(cl_event, cl_int, void *);
 typedef void (*svm_free_callback)(cl_command_queue, cl_uint, void **, void *);
 typedef void (*native_kernel)(void *);
 
-/* Each takes a row's argument types. They are numbered from the end, so the last is always a1. */
+/* Each takes a row's argument types, which are numbered from the end so that the last is always a1.
+ * PARAMETERS(cl_mem, size_t) is `cl_mem a2, size_t a1`, and ARGUMENTS of the same is `a2, a1`.
+ */
 #define PARAMETERS(...) EACH_TYPE(AS_PARAMETER, __VA_ARGS__)
 #define ARGUMENTS(...) EACH_TYPE(AS_ARGUMENT, __VA_ARGS__)
 #define AND_PARAMETERS(...) __VA_OPT__(, ) PARAMETERS(__VA_ARGS__)

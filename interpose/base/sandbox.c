@@ -108,7 +108,8 @@ void sandbox_add_filter(const struct sock_fprog *filter)
         if (outcomes & MAY_KILL)
             may_kill[call] = true;
     }
-    /* Filters often allow mmap and its kin on conditions that we meet, such as no executable pages.
+    /* Only an outright ban counts here. Filters often allow mmap and its kin on conditions that we
+     * meet, such as no executable pages.
      */
     for (size_t i = 0; i < LENGTH(needed_calls); i++)
         if (!filter || outcomes_for(filter, needed_calls[i]) == MAY_KILL)

@@ -16,7 +16,9 @@ void sandbox_add_filter(const struct sock_fprog *filter);
 
 bool sandbox_has_filter(void);
 
-/* Whether the call, such as SYS_openat, returns whatever its arguments. It may return an error. */
+/* True if no filter can kill the process for this system call, such as SYS_openat, whatever its
+ * arguments. The call may still be refused with an error.
+ */
 bool sandbox_allows(long call);
 
 /* False if any filter forbids outright a call that recording cannot do without. */

@@ -50,8 +50,8 @@ static bool is_usable(int file)
     return flags >= 0 && !(flags & O_PATH);
 }
 
-/* Moving the file up afterwards would leave a moment in which the program's output could reach
- * it. So the low numbers are filled first.
+/* Opening the file as 0, 1 or 2 and then moving it up would leave a moment in which the program's
+ * output could reach it. So the free low numbers are filled first.
  */
 static int open_behind_placeholders(const char *path, int flags, mode_t mode)
 {

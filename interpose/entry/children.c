@@ -24,7 +24,7 @@ static struct {
 
 static time_t started;
 
-/* Called again by each user, who may come before the constructor. */
+/* Each wrapper calls this too, since another library's constructor may run before this one. */
 __attribute__((constructor)) static void find_real_functions(void)
 {
     if (real.waitid)

@@ -20,7 +20,7 @@ static struct {
     int (*fexecve)(int, char *const *, char *const *);
 } real;
 
-/* Called again by each user, who may come before the constructor. */
+/* Each wrapper calls this too, since another library's constructor may run before this one. */
 __attribute__((constructor)) static void find_real_functions(void)
 {
     if (real.exit)
@@ -50,7 +50,9 @@ EXPORTED void _Exit(int status)
     exit_at_once(status);
 }
 
-/* The parent ends in it, by a call within libc that does not come to us. A child has no trace yet.
+/* daemon ends the parent by an _exit within libc, which does not come to us. So the ending is set
+ * first, and taken back if the call returns. In the child, which has no trace yet, that does
+ * nothing.
  */
 EXPORTED int daemon(int keeps_folder, int keeps_files)
 {

@@ -7,7 +7,7 @@
 /* With no target, the exported function, which finds its target from its caller. */
 void *entry_point(const struct target *target, enum cltap_function function);
 
-/* Whether this thread is inside an OpenCL call, as it is when a loader opens its drivers. */
+/* Whether a loader may be opening its drivers now, which it does within an OpenCL call. */
 bool is_loader_starting(void);
 
 #endif

@@ -93,8 +93,8 @@ static long pass_on(long number, const long *words)
                : call_kernel(number, words);
 }
 
-/* Before the filter is in force, for it may bind other threads at once. Libraries probe for seccomp
- * with no filter, and those calls fail.
+/* Reads the filter before it is in force, since it may bind other threads at once. Libraries probe
+ * for seccomp by passing no filter; those calls fail, and are ignored.
  */
 static void prepare_for_filter(bool is_strict, long address)
 {

@@ -22,7 +22,7 @@ static struct {
     __typeof__(&unsetenv) unsetenv;
 } real;
 
-/* Called again by each user, who may come before the constructor. */
+/* Each wrapper calls this too, since another library's constructor may run before this one. */
 __attribute__((constructor)) static void find_real_functions(void)
 {
     if (real.unsetenv)

@@ -18,7 +18,7 @@ struct threads {
 static struct threads drivers, before_call;
 static _Atomic uint32_t noting_tid;
 static uint64_t activity_before_call;
-/* Then the driver's threads run the program's code too. */
+/* Once the program has a callback, the driver's threads run its code too, and so they count. */
 static atomic_bool has_callbacks;
 
 static bool holds(const struct threads *threads, uint32_t tid)

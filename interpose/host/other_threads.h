@@ -8,7 +8,7 @@
 #include "cltap/functions.h"
 #include "interpose/base/base.h"
 
-/* Whether this call is one to put between the next two functions. */
+/* Whether to look for new threads around this call, with the next two functions. */
 bool may_start_driver_threads(enum cltap_function function);
 void threads_note_before_call(uint32_t tid);
 void threads_note_after_call(uint32_t tid);

@@ -29,7 +29,7 @@ struct sensor {
     enum cltap_watch_obstacle obstacle;
     bool is_partial;
     bool points_cover_all;
-    bool has_lost_an_end; /* its mark was cleared for another's sake, unread */
+    bool has_lost_an_end; /* another sensor cleared an end page's mark before we had read it */
     unsigned points;
     struct pages inside, ends[2];
     size_t cleared; /* of `inside` */
@@ -39,16 +39,17 @@ struct sensor {
 /* Whether watchpoints alone could cover it. */
 bool sensor_suits_points(const struct sensor *sensor);
 
-/* Given the first three fields. False, with `obstacle` set, if there is no way to sense a touch.
- * The ends' marks are left to sensor_clear_ends.
+/* The caller sets `start`, `size` and `is_source`. False, with `obstacle` set, if there is no way
+ * to sense a touch. The marks of the two end pages are left to sensor_clear_ends.
  */
 bool sensor_start(struct sensor *sensor, const struct thread *thread, bool may_use_pages,
                   bool is_drivers_memory);
 void sensor_clear_ends(const struct sensor *sensor);
 bool sensors_share_an_end(const struct sensor *a, const struct sensor *b);
 
-/* Each tells of all the time since the start. The first costs nothing, and sees only what
- * watchpoints do. During the second, another thread's touch may be missed.
+/* Both tell of all the time since the start. The first costs nothing, but sees only what
+ * watchpoints do. The second also reads marks, and may miss a touch that another thread makes
+ * meanwhile.
  */
 enum sensed sensor_check_points(struct sensor *sensor);
 enum sensed sensor_look(struct sensor *sensor);

@@ -17,12 +17,15 @@
 #include "interpose/host/watchpoints.h"
 
 enum {
-    /* Beyond these, a watch is looked at only when a call may end it. */
+    /* After this many looks, or this much time spent on them, a watch is looked at only when a call
+     * may end it.
+     */
     EAGER_LOOKS = 32,
     EAGER_NS = 50000000,
-    /* Beyond these, it ends. A source matters only for a few waits. */
+    /* A watch ends once its looks have taken LONGEST_NS, but not before LEAST_LOOKS. */
     LEAST_LOOKS = 4,
     LONGEST_NS = 200000000,
+    /* What happens to a write's source matters only for a few waits. */
     MAX_SOURCE_WAITS = 64,
     MAX_CALLS_WITH_POINTS = 256,
     STACK_BYTES = 8 << 20,
@@ -114,8 +117,8 @@ static void end_if_others_ran(struct thread *thread, uint64_t others)
             give_up(thread, watch, CLTAP_OBSTACLE_OTHER_THREADS);
 }
 
-/* What is known without a look. A child may use its copy of a read, and bytes that have dropped off
- * the stack are as good as overwritten.
+/* Ends the watches whose outcome is known without a look: a watchpoint was hit, the program has
+ * forked (the child may use its copy of a read), or the bytes were in a stack frame that is gone.
  */
 static void check_all(struct thread *thread, const void *frame)
 {
@@ -221,8 +224,11 @@ void watch_transfer(struct thread *thread, const struct host_transfer *transfer)
     unlock(LOCK_WATCH);
 }
 
-/* Any other wait may have shown, through wait lists, that a queued transfer was complete, and the
- * program may then have used it before we began. One for an earlier command of its queue has not.
+/* Notes which watched transfers a wait has completed.
+ *
+ * A wait on another queue may also have shown the program, through wait lists, that a transfer was
+ * complete. The program may then use it before our watch begins, so that watch `may_be_late`. A
+ * wait for an earlier command of the transfer's own queue shows no such thing.
  */
 void watch_completion(struct thread *thread, struct completion completion)
 {
@@ -316,7 +322,9 @@ static bool has_run_its_course(struct watch *watch)
     return watch->looks >= LEAST_LOOKS && watch->spent_ns > LONGEST_NS;
 }
 
-/* Carries the look before a call over the call, or ends the watch if the call used its bytes. */
+/* At the end of a call. Bytes that were untouched before it are untouched still, unless the call
+ * itself used them, which ends the watch.
+ */
 static void pass_call(struct thread *thread, struct watch *watch, enum cltap_role role)
 {
     bool is_passed = watch->is_looked_at && role != CLTAP_ROLE_RELEASE_MEMORY &&

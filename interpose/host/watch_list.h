@@ -40,10 +40,12 @@ bool any_watches(void);
 /* NULL if the transfer is not among its site's sample. */
 struct watch *watch_add(struct writer *writer, const struct host_transfer *transfer);
 
-/* Whether it is of the newcomer's own site, or of one that has had clearly more turns. */
+/* Whether a watch should give its watchpoints to a newcomer: it is of the same site, or of one that
+ * has had clearly more samples.
+ */
 bool watch_gives_way(const struct watch *watch, const struct watch *newcomer);
 
-/* Its site gets another turn. */
+/* Ends it with no record, and does not count it among its site's samples. */
 void watch_cancel(struct watch *watch);
 
 /* Writes its record. `flags` are those that only the caller knows. */

@@ -19,18 +19,18 @@ int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...
 static struct tracer tracer;
 static pid_t helper;
 static _Atomic uint32_t owner; /* the tid of the thread that has the helper, or 0 */
-static uint64_t ring_count, ringing_ns, resumed_ns;
+static uint64_t orders_given, ordering_ns, resumed_ns;
 static unsigned failures;
 
-/* False if the helper did not answer. */
-static bool ring(enum tracer_order order)
+/* Gives the helper an order, as tracer.h describes. False if it did not answer. */
+static bool ring_doorbell(enum tracer_order order)
 {
     uint64_t before = now_ns();
     tracer.order = order;
     tracer.has_answered = false;
     tracer.doorbell = 1;
-    ringing_ns += now_ns() - before;
-    ring_count++;
+    ordering_ns += now_ns() - before;
+    orders_given++;
     return tracer.has_answered;
 }
 
@@ -67,7 +67,7 @@ static bool start_helper(const struct thread *thread, bool gives_permission)
     while (tracer.state == TRACER_ATTACHES)
         syscall(SYS_futex, &tracer.state, FUTEX_WAIT, TRACER_ATTACHES, NULL);
     /* The doorbell is a watchpoint, so an answer proves that they work. */
-    if (ring(TRACER_PAUSE)) {
+    if (ring_doorbell(TRACER_PAUSE)) {
         owner = thread->writer.tid;
         return true;
     }
@@ -138,7 +138,7 @@ unsigned watchpoints_add(const struct thread *thread, const char *start, size_t 
         return 0;
     /* The registers may still hold a point that has been removed, whose hit would pass for ours. */
     if (tracer.order != TRACER_PAUSE)
-        ring(TRACER_PAUSE);
+        ring_doorbell(TRACER_PAUSE);
     unsigned points = 0;
     for (size_t i = 0, done = 0; done < size; i++) {
         struct watchpoint *point = &tracer.points[i];
@@ -188,7 +188,7 @@ void watchpoints_after_fork(void)
 static void give_order(const struct writer *writer, enum tracer_order order)
 {
     if (PEEK(owner) == writer->tid && !watchpoints_are_lost())
-        ring(order);
+        ring_doorbell(order);
 }
 
 void watchpoints_interrupt(struct writer *writer, enum tracer_order order)
@@ -198,8 +198,8 @@ void watchpoints_interrupt(struct writer *writer, enum tracer_order order)
     begin_own_time(writer);
     uint64_t away_ns = now_ns() - resumed_ns;
     give_order(writer, order);
-    /* Each stop held the program up for about as long as a ring does. */
-    uint64_t stopped_ns = atomic_exchange(&tracer.stops, 0) * ringing_ns / ring_count;
+    /* Each stop held the program up for about as long as an order takes. */
+    uint64_t stopped_ns = atomic_exchange(&tracer.stops, 0) * ordering_ns / orders_given;
     writer->own_ns += stopped_ns < away_ns ? stopped_ns : away_ns;
 }
 

@@ -134,7 +134,9 @@ static void search_libraries(struct search *search)
         take_with_dependencies(search, root);
 }
 
-/* It is called for the first object only, so that nothing is unloaded during the whole search. */
+/* Runs the whole search inside a visit of the first object, since nothing can be unloaded during a
+ * visit.
+ */
 static bool search_while_listed(const struct loaded_object *first, void *data)
 {
     (void)first;

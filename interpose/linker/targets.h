@@ -45,8 +45,9 @@ struct target *target_for_extension(const struct target *target, enum cltap_func
 /* Keeps a copy of the target, whose loader holds `loader_address`. */
 struct target *target_add(struct target *target, const void *loader_address);
 
-/* Events that we hold outlive the program's dlclose, and so must the code that releases them. This
- * asks the dynamic linker, so it is put off until the program is about to ask too.
+/* Keeps each target's loader from being unloaded: events that we hold outlive the program's
+ * dlclose, and so must the code that releases them. This takes the dynamic linker's lock, so call
+ * it only where the program is about to take that too.
  */
 void targets_keep_loaded(void);
 

@@ -15,8 +15,7 @@
 
 enum { WORD = sizeof(uintptr_t) };
 
-/* A std::string of libstdc++. A short text lies in `buffer`; for a long one that has the capacity.
- */
+/* A std::string of libstdc++. `buffer` holds a short text, or else the capacity of a long one. */
 struct cxx_string {
     uintptr_t text;
     size_t length;
@@ -37,7 +36,8 @@ static const char *string_at(uintptr_t address)
     return is_string ? pointer_to(text) : NULL;
 }
 
-/* GoogleTest: UnitTest -> UnitTestImpl -> TestInfo, which begins with the suite's name and its own.
+/* GoogleTest: UnitTest -> UnitTestImpl -> TestInfo, which begins with the names of the suite and of
+ * the test.
  */
 
 struct unit_test {
@@ -50,7 +50,7 @@ struct unit_test {
 
 static _Atomic uintptr_t google_test_slot; /* where UnitTestImpl keeps the running TestInfo */
 
-static uintptr_t google_mark(void)
+static uintptr_t google_sign(void)
 {
     uintptr_t slot = PEEK(google_test_slot);
     return slot ? word_at(slot) : 0;
@@ -70,8 +70,9 @@ static void forget_google(void)
     google_test_slot = 0;
 }
 
-/* current_test_info() locks a mutex that the calling thread may hold. So it is called only once,
- * on a stand-in whose every word holds its own offset: the answer says which word to watch.
+/* current_test_info() locks a mutex that the calling thread may hold. So it is called only once, on
+ * a fake UnitTestImpl whose every word holds its own offset. The answer is then the offset of the
+ * word that we must read in the real one.
  */
 static bool find_google(const struct program_symbol *symbols)
 {
@@ -107,7 +108,7 @@ static struct {
     atomic_size_t test_word; /* its word for the active test; 0 until one has been seen */
 } catch2;
 
-/* No more than lie in its page, since it may be smaller than CONTEXT_WORDS. */
+/* Reads the Context's first words, but none past its page: it may be shorter than CONTEXT_WORDS. */
 static size_t read_context(uintptr_t words[CONTEXT_WORDS])
 {
     uintptr_t at = catch2.is_pointer ? word_at(catch2.symbol) : catch2.symbol;
@@ -117,18 +118,18 @@ static size_t read_context(uintptr_t words[CONTEXT_WORDS])
     return count;
 }
 
-static uintptr_t catch2_mark(void)
+static uintptr_t catch2_sign(void)
 {
-    uintptr_t words[CONTEXT_WORDS], run = PEEK(catch2.run), mark = 0;
+    uintptr_t words[CONTEXT_WORDS], run = PEEK(catch2.run), sign = 0;
     size_t count = read_context(words), test_word = PEEK(catch2.test_word);
     for (size_t i = 0; i < count; i++) {
         if (run && words[i] == run && test_word)
             return key_with(word_at(run), word_at(run + test_word * WORD));
-        mark = key_with(mark, words[i]);
+        sign = key_with(sign, words[i]);
         for (size_t k = 0; run && words[i] == run && k < RUN_WORDS; k++)
-            mark = key_with(mark, word_at(run + k * WORD));
+            sign = key_with(sign, word_at(run + k * WORD));
     }
-    return mark;
+    return sign;
 }
 
 static const char *catch2_test_at(uintptr_t slot)
@@ -138,9 +139,9 @@ static const char *catch2_test_at(uintptr_t slot)
     return name ? name : string_at(word_if_readable(test));
 }
 
-static struct scope_name *catch2_name(uintptr_t mark)
+static struct scope_name *catch2_name(uintptr_t sign)
 {
-    (void)mark;
+    (void)sign;
     uintptr_t words[CONTEXT_WORDS], run = 0;
     for (size_t i = read_context(words); i-- > 0 && !run;)
         if (is_readable(words[i], (size_t)RUN_WORDS * WORD) &&
@@ -173,7 +174,7 @@ static struct {
 } boost;
 
 /* Lower ids are those of suites. */
-static uintptr_t boost_mark(void)
+static uintptr_t boost_sign(void)
 {
     const uintptr_t first_case = 0x10000, none = 0xffffffff;
     uintptr_t id = boost.current_id();
@@ -183,7 +184,8 @@ static uintptr_t boost_mark(void)
 static struct scope_name *boost_name(uintptr_t id)
 {
     enum { ANY_KIND = 0x11 };
-    /* Only the program's own operator delete could free a name. Kept, it is no leak to a checker.
+    /* Each name is kept for good. Only the program's own operator delete could free it, and a leak
+     * checker does not report what is still pointed to.
      */
     static struct registry cases;
     struct known_case {
@@ -210,9 +212,9 @@ static bool find_boost(const struct program_symbol *symbols)
 
 const struct framework *find_framework(void)
 {
-    static const struct framework google_test = {google_mark, google_name},
-                                  catch2_test = {catch2_mark, catch2_name},
-                                  boost_test = {boost_mark, boost_name};
+    static const struct framework google_test = {google_sign, google_name},
+                                  catch2_test = {catch2_sign, catch2_name},
+                                  boost_test = {boost_sign, boost_name};
     enum { GOOGLE = 0, CATCH2 = 2, BOOST = 5 };
     struct program_symbol symbols[] = {
         [GOOGLE] = {.name = "_ZN7testing8UnitTest11GetInstanceEv"},

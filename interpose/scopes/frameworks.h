@@ -6,10 +6,10 @@
 
 /* Any thread may use these at any time: they take none of the framework's locks. */
 struct framework {
-    /* A quick look: a word that changes when the test does. */
-    uintptr_t (*mark)(void);
+    /* A word that changes when the test does. It is read at every call, so it must be cheap. */
+    uintptr_t (*sign)(void);
     /* NULL outside any test. */
-    struct scope_name *(*name)(uintptr_t mark);
+    struct scope_name *(*name)(uintptr_t sign);
 };
 
 /* NULL if the program has none, or has been stripped of its symbols. */

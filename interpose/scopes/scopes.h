@@ -13,7 +13,7 @@ void range_leave(void);
 void ranges_write_open(struct thread *thread);
 
 /* tests.c */
-extern INTERNAL atomic_bool tests_are_watched;
+extern INTERNAL atomic_bool tests_are_followed;
 void tests_begin(const struct target *target);
 void tests_write_change(struct writer *writer);
 
@@ -27,7 +27,7 @@ static inline void scopes_call_enters(struct thread *thread, const struct target
         ranges_write_open(thread);
         tests_begin(target);
     }
-    if (UNLIKELY(PEEK(tests_are_watched)))
+    if (UNLIKELY(PEEK(tests_are_followed)))
         tests_write_change(&thread->writer);
 }
 

@@ -9,7 +9,7 @@
 #include "interpose/scopes/frameworks.h"
 #include "interpose/scopes/scopes.h"
 
-atomic_bool tests_are_watched;
+atomic_bool tests_are_followed;
 
 static _Atomic(const struct framework *) framework;
 
@@ -20,7 +20,7 @@ static struct {
     _Atomic uint64_t left_ns; /* when the test that was last written ended; 0 if it has not */
 } pytest;
 
-static _Atomic uintptr_t last_mark;
+static _Atomic uintptr_t last_sign;
 static _Atomic(struct scope_name *) last_written;
 
 /* Parameters are often shown with an address, which changes from run to run. */
@@ -48,7 +48,7 @@ void tests_note_pytest(const char *value)
     atomic_compare_exchange_strong(&pytest.left_ns, &(uint64_t){0}, now);
     pytest.entered_ns = now;
     pytest.test = name[0] ? scope_name_of(name) : NULL;
-    pytest.has_spoken = tests_are_watched = true;
+    pytest.has_spoken = tests_are_followed = true;
 }
 
 void tests_begin(const struct target *target)
@@ -57,7 +57,7 @@ void tests_begin(const struct target *target)
     unsigned before = atomic_exchange(&begun_in, trace_generation + 1);
     if (before == trace_generation + 1)
         return;
-    last_mark = 0;
+    last_sign = 0;
     last_written = NULL;
     if (before)
         return;
@@ -67,20 +67,20 @@ void tests_begin(const struct target *target)
         tests_note_pytest(inherited);
     framework = find_framework();
     if (PEEK(framework))
-        tests_are_watched = true;
+        tests_are_followed = true;
 }
 
-COLD static void write_test(struct writer *writer, const struct framework *known, uintptr_t mark)
+COLD static void write_test(struct writer *writer, const struct framework *known, uintptr_t sign)
 {
     begin_own_time(writer);
     uint64_t at_ns = writer_now(writer), left_ns = 0;
-    struct scope_name *name = known ? known->name(mark) : pytest.test;
+    struct scope_name *name = known ? known->name(sign) : pytest.test;
     if (!known) {
         left_ns = atomic_exchange(&pytest.left_ns, 0);
         at_ns = pytest.entered_ns;
     }
     struct scope_name *before = atomic_exchange(&last_written, name);
-    last_mark = mark;
+    last_sign = sign;
     if (before == name)
         return;
     if (before && left_ns && left_ns < at_ns)
@@ -92,7 +92,7 @@ COLD static void write_test(struct writer *writer, const struct framework *known
 void tests_write_change(struct writer *writer)
 {
     const struct framework *known = framework;
-    uintptr_t mark = known ? known->mark() : (uintptr_t)pytest.test;
-    if (UNLIKELY(mark != last_mark))
-        write_test(writer, known, mark);
+    uintptr_t sign = known ? known->sign() : (uintptr_t)pytest.test;
+    if (UNLIKELY(sign != last_sign))
+        write_test(writer, known, sign);
 }

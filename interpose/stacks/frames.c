@@ -68,7 +68,9 @@ COLD struct frame *frame_learn(struct writer *writer, uintptr_t address)
     return frame;
 }
 
-/* A thread may run on a stack of the program's own making, whose size nobody can tell us. */
+/* Moves the bounds to hold the stack pointer. They are found by probing, since a thread may run on
+ * a stack of the program's own making, whose size nobody can tell us.
+ */
 COLD static void take_in(struct stack_bounds *bounds, uintptr_t stack_pointer)
 {
     uintptr_t page = stack_pointer / SMALLEST_PAGE * SMALLEST_PAGE;
@@ -93,7 +95,9 @@ struct walk {
     struct writer *writer;
 };
 
-/* What lies below the start belongs to the walk's own functions. */
+/* Reads a word of the stack, and keeps it for recent.h. Words below the start are not kept: they
+ * belong to the walk's own functions.
+ */
 static uintptr_t depend_on(struct walk *walk, uintptr_t slot)
 {
     struct stack_words *words = walk->stack->words;
@@ -110,7 +114,9 @@ static uintptr_t depend_on(struct walk *walk, uintptr_t slot)
     return value;
 }
 
-/* Without frame pointers the register holds any data, which must not set two stacks apart. */
+/* A saved frame pointer is kept only once the walk uses it. In code without frame pointers the
+ * register holds any data, which must not make two equal stacks look different.
+ */
 static uintptr_t use_frame_pointer(struct walk *walk)
 {
     if (walk->frame_pointer_slot)
@@ -206,7 +212,9 @@ __attribute__((noinline)) void read_native_stack(struct native_stack *stack, str
     size_t count = 1;
     uint64_t key = caller->identity;
     stack->frames[0] = caller;
-    /* They differ for a callback that ends in a tail call, which has no frame left. */
+    /* The first frame beyond ours is the caller, unless that is a callback which ended in a tail
+     * call. It then has no frame left, and stands alone.
+     */
     if (frame && frame->identity == key && caller->kind == FRAME_PROGRAM)
         while (count < limit && (frame = caller_of(&at, frame)) && frame->kind == FRAME_PROGRAM) {
             stack->frames[count++] = frame;

@@ -106,7 +106,9 @@ COLD const struct target *module_find_target(struct module *module)
     return target;
 }
 
-/* The kernel escapes a line feed but not a backslash, so the name may also be meant as it is. */
+/* In /proc/self/maps a line feed reads as \012, and so does a name that really holds those four
+ * characters. If that file exists, it is meant.
+ */
 static void restore_line_feeds(char *path)
 {
     static const char escaped[] = "\\012";
@@ -119,7 +121,9 @@ static void restore_line_feeds(char *path)
     }
 }
 
-/* The kernel's name for the file holds where a relative one, after a chdir, would not. */
+/* Finds the absolute path of a module that was loaded by a relative one, which a chdir since then
+ * would have made wrong.
+ */
 static bool find_mapped_file(const void *address, char *path)
 {
     int descriptor = open_above_stdio("/proc/self/maps", O_RDONLY, 0);

@@ -106,7 +106,7 @@ static uint32_t site_of_stack(struct writer *writer, struct stack *stack,
                               const struct target *target)
 {
     struct native_stack *native = &stack->native;
-    /* From this the report can tell that a script's frames are missing. */
+    /* Ending on the interpreter's frame tells the report that a script's frames are missing. */
     if (native->interpreter && !stack->script.count && native->count < depth()) {
         native->frames[native->count++] = native->interpreter;
         native->key = key_with(native->key, native->interpreter->identity);

@@ -10,13 +10,13 @@ struct backlog {
     _Alignas(CACHE_LINE) struct quick_lock lock;
     struct pending pending;
     _Atomic uint64_t added;
-    _Atomic uint64_t ended_mark;    /* all up to it have ended */
-    _Atomic uint64_t given_up_mark; /* all up to it are to be released, ended or not */
+    _Atomic uint64_t ended_serial;    /* all up to it have ended */
+    _Atomic uint64_t given_up_serial; /* all up to it are to be released, ended or not */
     struct {
-        uint64_t *marks;
+        uint64_t *serials;
         size_t count, capacity;
-    } ended_alone;        /* later ones that have ended too */
-    uint64_t polled_mark; /* where the polling of an out-of-order queue has got to */
+    } ended_alone;          /* commands after `ended_serial` that are known to have ended */
+    uint64_t polled_serial; /* where the polling of an out-of-order queue has got to */
     /* The one thread that may erase entries, and so can ask the driver with the lock dropped. */
     const struct thread *collector;
     const struct target *target;

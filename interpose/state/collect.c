@@ -16,21 +16,21 @@ struct round {
     struct thread *thread;
     struct backlog *backlog;
     struct look look;
-    uint64_t ended_mark, given_up_mark, last_mark; /* it asks about none after the last */
-    bool has_ended;                                /* all of this batch */
+    uint64_t ended_serial, given_up_serial, last_serial; /* it asks about none after the last */
+    bool has_ended;                                      /* all of this batch */
     bool found_other_ends;
     size_t count;
     struct choice batch[BATCH];
 };
 
-/* Takes the entries from `index` on, up to a mark. */
-static void choose(struct round *round, size_t index, uint64_t up_to_mark, size_t most)
+/* Takes the entries from `index` on, up to a serial. */
+static void choose(struct round *round, size_t index, uint64_t up_to_serial, size_t most)
 {
     const struct pending *pending = &round->backlog->pending;
     size_t count = round->count;
     for (; index < pending->end && count < most; index++) {
         const struct entry *entry = pending_at(pending, index);
-        if (entry->mark > up_to_mark)
+        if (entry->serial > up_to_serial)
             break;
         if (entry->subject)
             round->batch[count++] = (struct choice){*entry, index};
@@ -42,8 +42,8 @@ static void choose(struct round *round, size_t index, uint64_t up_to_mark, size_
 static bool settle(struct round *round, struct entry *entry)
 {
     const struct backlog *backlog = round->backlog;
-    bool has_ended = round->has_ended || entry->mark <= round->ended_mark;
-    if (UNLIKELY(entry->lag == LAG_LINK)) {
+    bool has_ended = round->has_ended || entry->serial <= round->ended_serial;
+    if (UNLIKELY(entry->concurrent == ENTRY_IS_LINK)) {
         entry->id = has_ended ? entry->id : 0;
         return true;
     }
@@ -52,13 +52,13 @@ static bool settle(struct round *round, struct entry *entry)
         stamps_record(&round->thread->writer, backlog->target, entry->subject, entry->id,
                       has_ended))
         return true;
-    return !may_be_polled || entry->mark <= round->given_up_mark;
+    return !may_be_polled || entry->serial <= round->given_up_serial;
 }
 
 static void follow_link(struct round *round, const struct entry *link)
 {
     struct backlog *other = link->subject;
-    uint64_t latest = backlog_mark(other);
+    uint64_t latest = backlog_serial(other);
     backlog_note_end(round->thread, other, latest - (uint32_t)(latest - link->id), CL_COMPLETE);
     round->found_other_ends |= other != round->backlog;
 }
@@ -90,7 +90,7 @@ static size_t deal_with_batch(struct round *round, bool stops_at_unfinished)
 
     clReleaseEvent_function *release = DRIVER(backlog->target, clReleaseEvent);
     for (size_t i = 0; i < done; i++) {
-        if (batch[i].entry.lag != LAG_LINK)
+        if (batch[i].entry.concurrent != ENTRY_IS_LINK)
             release(batch[i].entry.subject);
         else if (batch[i].entry.id)
             follow_link(round, &batch[i].entry);
@@ -99,34 +99,34 @@ static size_t deal_with_batch(struct round *round, bool stops_at_unfinished)
     return done;
 }
 
-static void take_oldest(struct round *round, uint64_t up_to_mark)
+static void take_oldest(struct round *round, uint64_t up_to_serial)
 {
     const struct pending *pending = &round->backlog->pending;
     for (size_t count = BATCH; count == BATCH;) {
-        choose(round, pending->first, up_to_mark, BATCH);
+        choose(round, pending->first, up_to_serial, BATCH);
         count = round->count;
         if (count && deal_with_batch(round, true) < count)
             break;
     }
 }
 
-/* Following a link may add to the list. */
+/* Collects the commands in `ended_alone`. Following their links may add more to it. */
 static void take_ended_alone(struct round *round)
 {
     struct backlog *backlog = round->backlog;
     _Static_assert((int)MAX_AWAITED < BATCH, "a command and its links fit one batch");
     round->has_ended = true;
     while (backlog->ended_alone.count) {
-        uint64_t mark = backlog->ended_alone.marks[--backlog->ended_alone.count];
-        choose(round, pending_after(&backlog->pending, mark - 1), mark, BATCH);
+        uint64_t serial = backlog->ended_alone.serials[--backlog->ended_alone.count];
+        choose(round, pending_after(&backlog->pending, serial - 1), serial, BATCH);
         if (round->count)
             deal_with_batch(round, false);
     }
     round->has_ended = false;
 }
 
-/* Goes round the backlog from where the last look stopped. Each command that has ended buys a look
- * at one more, which keeps the cost for each flat.
+/* Goes round the backlog from where the last look stopped, until too many commands were unfinished.
+ * Each one that has ended allows one more miss, so the cost for each command stays constant.
  */
 static void poll_out_of_order(struct round *round)
 {
@@ -134,12 +134,12 @@ static void poll_out_of_order(struct round *round)
     size_t misses = round->look.misses, left = pending_count(&backlog->pending);
     while (left && misses) {
         size_t most = left < misses ? left : misses;
-        choose(round, pending_after(&backlog->pending, backlog->polled_mark), round->last_mark,
+        choose(round, pending_after(&backlog->pending, backlog->polled_serial), round->last_serial,
                most < BATCH ? most : BATCH);
         size_t count = round->count;
-        if (!count && !backlog->polled_mark)
+        if (!count && !backlog->polled_serial)
             break;
-        backlog->polled_mark = count ? round->batch[count - 1].entry.mark : 0;
+        backlog->polled_serial = count ? round->batch[count - 1].entry.serial : 0;
         size_t done = count ? deal_with_batch(round, false) : 0;
         left -= count;
         misses = misses - (count - done) + done;
@@ -149,21 +149,21 @@ static void poll_out_of_order(struct round *round)
 static void look_once(struct round *round)
 {
     struct backlog *backlog = round->backlog;
-    uint64_t added = backlog_mark(backlog);
-    round->ended_mark = PEEK(backlog->ended_mark);
-    round->given_up_mark = PEEK(backlog->given_up_mark);
-    round->last_mark = added > round->look.spared ? added - round->look.spared : 0;
+    uint64_t added = backlog_serial(backlog);
+    round->ended_serial = PEEK(backlog->ended_serial);
+    round->given_up_serial = PEEK(backlog->given_up_serial);
+    round->last_serial = added > round->look.spared ? added - round->look.spared : 0;
     bool polls = backlog_may_be_polled(backlog), is_in_order = !backlog_is_out_of_order(backlog);
     if (!round->look.only_gives_up) {
-        bool takes_all = (polls && is_in_order) || round->ended_mark > round->last_mark;
-        take_oldest(round, takes_all ? round->last_mark : round->ended_mark);
+        bool takes_all = (polls && is_in_order) || round->ended_serial > round->last_serial;
+        take_oldest(round, takes_all ? round->last_serial : round->ended_serial);
         if (UNLIKELY(backlog->ended_alone.count) && !round->look.spared)
             take_ended_alone(round);
         if (UNLIKELY(polls && !is_in_order))
             poll_out_of_order(round);
     }
-    if (UNLIKELY(round->given_up_mark))
-        take_oldest(round, round->given_up_mark);
+    if (UNLIKELY(round->given_up_serial))
+        take_oldest(round, round->given_up_serial);
 }
 
 bool backlog_look(struct thread *thread, struct backlog *backlog, struct look look)

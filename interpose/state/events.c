@@ -16,7 +16,9 @@ static struct {
     struct table_entry *unused; /* kept, as each allocation costs two system calls */
 } shards[EVENT_SHARDS];
 
-/* By a coarse address: a thread's events come from its own arena, so threads seldom meet. */
+/* Chooses a shard by the high bits of the address. A thread's events come from its own malloc
+ * arena, so threads seldom share a shard.
+ */
 static size_t lock_shard(cl_event event)
 {
     size_t shard = slot_of((uintptr_t)event >> 20, EVENT_SHARD_BITS);

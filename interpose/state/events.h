@@ -5,8 +5,8 @@
 #include "interpose/state/backlog.h"
 
 struct event_facts {
-    struct backlog *backlog; /* that was given a reference to it, or NULL */
-    uint64_t mark;           /* of the backlog, just after that */
+    struct backlog *backlog; /* that holds a reference to it, or NULL */
+    uint64_t serial;         /* of its command in that backlog */
     uint32_t id;
     bool is_user_event;
     bool hides_profiling; /* its queue has profiling only because we forced it */
@@ -18,8 +18,8 @@ void event_add(cl_event event, struct event_facts facts);
 /* If it is unknown, false, and the facts are zero. */
 bool event_find(cl_event event, struct event_facts *facts);
 
-/* Follow the program's references, and give the id. Release before the driver does, which may reuse
- * the handle.
+/* These count the program's references, and return the event's id. Call event_release before the
+ * driver gets the release, as it may reuse the handle at once.
  */
 uint32_t event_retain(cl_event event);
 uint32_t event_release(cl_event event, bool *was_last);

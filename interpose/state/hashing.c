@@ -18,7 +18,7 @@ struct unhashed_read {
     const struct target *target;
     cl_event event;          /* retained; NULL if there is none to ask */
     struct backlog *backlog; /* that knows when it may be asked about; NULL for at any time */
-    uint64_t mark;
+    uint64_t serial;
     uint32_t event_id;
     bool is_spoiled;
 };
@@ -122,7 +122,7 @@ void hash_queued_read(struct thread *thread, const struct target *target, cl_eve
                                target,
                                event,
                                backlog,
-                               backlog ? backlog_mark(backlog) + 1 : 0,
+                               backlog ? backlog_serial(backlog) + 1 : 0,
                                event_id,
                                .is_spoiled = false};
     if (event)
@@ -134,7 +134,7 @@ static cl_int status_of(struct thread *thread, const struct unhashed_read *read)
 {
     cl_int status = CL_INVALID_EVENT;
     clGetEventInfo_function *query = DRIVER(read->target, clGetEventInfo);
-    if (read->event && (!read->backlog || backlog_may_ask(thread, read->backlog, read->mark)))
+    if (read->event && (!read->backlog || backlog_may_ask(thread, read->backlog, read->serial)))
         query(read->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
     return status;
 }

@@ -20,15 +20,16 @@ struct queue_facts {
     cl_context context;
     cl_command_queue_properties properties; /* as the program asked */
     struct backlog *backlog;                /* NULL if its commands are not timed */
-    cl_queue_properties *asked_list;        /* set if the driver was given another */
+    cl_queue_properties *asked_list; /* the program's property list, if we passed on another */
     size_t asked_list_size;
     const struct driver_habits *habits;
     atomic_bool hides_profiling;
     atomic_bool has_had_command;
-    bool follows_windows;     /* its commands are timed only now and then */
-    bool is_switched;         /* and so is its profiling */
+    bool follows_windows;     /* its commands are timed only within windows */
+    bool is_switched;         /* its profiling is switched off between windows */
     atomic_bool is_profiling; /* in the driver */
-    atomic_bool is_in_window, is_changing;
+    atomic_bool is_in_window;
+    atomic_bool is_changing; /* a thread is opening or closing its window */
 };
 
 /* Of an image, were it tightly packed. */

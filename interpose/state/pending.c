@@ -11,15 +11,15 @@ COLD bool pending_grow(struct pending *pending)
     sigset_t signals = hold_signals();
     struct pending grown = *pending;
     grown.capacity = pending->capacity ? 2 * pending->capacity : FIRST_CAPACITY;
-    grown.ring = malloc(grown.capacity * sizeof *grown.ring);
-    if (grown.ring) {
+    grown.entries = malloc(grown.capacity * sizeof *grown.entries);
+    if (grown.entries) {
         for (size_t i = pending->first; i < pending->end; i++)
             *pending_at(&grown, i) = *pending_at(pending, i);
-        free(pending->ring);
+        free(pending->entries);
         *pending = grown;
     }
     restore_signals(&signals);
-    return grown.ring;
+    return grown.entries;
 }
 
 COLD static void close_all_holes(struct pending *pending)
@@ -44,14 +44,14 @@ void pending_tidy(struct pending *pending)
         close_all_holes(pending);
 }
 
-size_t pending_after(const struct pending *pending, uint64_t mark)
+size_t pending_after(const struct pending *pending, uint64_t serial)
 {
     size_t low = pending->first, high = pending->end;
-    if (low < high && pending_at(pending, high - 1)->mark <= mark)
+    if (low < high && pending_at(pending, high - 1)->serial <= serial)
         return high;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (pending_at(pending, middle)->mark <= mark)
+        if (pending_at(pending, middle)->serial <= serial)
             low = middle + 1;
         else
             high = middle;
@@ -59,9 +59,11 @@ size_t pending_after(const struct pending *pending, uint64_t mark)
     return low;
 }
 
-const struct entry *pending_find(const struct pending *pending, uint64_t mark)
+const struct entry *pending_find(const struct pending *pending, uint64_t serial)
 {
-    size_t after = pending_after(pending, mark);
+    size_t after = pending_after(pending, serial);
     const struct entry *entry = after > pending->first ? pending_at(pending, after - 1) : NULL;
-    return entry && entry->subject && entry->mark == mark && entry->lag != LAG_LINK ? entry : NULL;
+    return entry && entry->subject && entry->serial == serial && entry->concurrent != ENTRY_IS_LINK
+               ? entry
+               : NULL;
 }

@@ -1,33 +1,37 @@
-/* The entries of one backlog, oldest first, in a ring that grows. The caller locks.
+/* The entries of one backlog, oldest first, in a circular array that grows. The caller locks.
  *
  * An entry keeps its index until pending_tidy. One that is erased leaves a hole until then, so the
- * rest stay in the order of their marks and can be found by bisection.
+ * rest stay in the order of their serials and can be found by bisection.
  */
 #ifndef INTERPOSE_STATE_PENDING_H
 #define INTERPOSE_STATE_PENDING_H
 
 #include "interpose/base/base.h"
 
-/* Special values of `lag`. */
-#define LAG_UNORDERED UINT32_MAX  /* its end says nothing of earlier commands */
-#define LAG_LINK (UINT32_MAX - 1) /* it is no command, but one that a command waits for */
+/* Special values of `concurrent`. That is usually 0, and the end of a command on an in-order queue
+ * then shows that all earlier ones have ended. But if another thread enqueued 8 while the call that
+ * enqueued 9 was under way, the driver may have put them in either order. Entry 9 then has a
+ * `concurrent` of 1, and its end proves only that of 7 and earlier.
+ */
+#define ENTRY_IS_UNORDERED UINT32_MAX  /* its end says nothing of earlier commands */
+#define ENTRY_IS_LINK (UINT32_MAX - 1) /* a link to a command that the next one waits for */
 
 struct entry {
-    void *subject; /* an event, or a link's backlog; NULL in a hole */
-    uint64_t mark; /* a link has that of the command, which it precedes */
-    uint32_t id;   /* of the event; of a link, the low half of the awaited mark, or 0 for none */
-    uint32_t lag;  /* how many of the commands just before it were enqueued during its own call */
+    void *subject;   /* an event, or a link's backlog; NULL in a hole */
+    uint64_t serial; /* of a link, that of the command that waits */
+    uint32_t id; /* of the event; of a link, the low half of the awaited serial, or 0 for none */
+    uint32_t concurrent; /* how many commands were added during its own call */
 };
 
 /* Zeroed, it is empty. */
 struct pending {
-    struct entry *ring;
+    struct entry *entries;
     size_t capacity, first, end, holes;
 };
 
 static inline struct entry *pending_at(const struct pending *pending, size_t index)
 {
-    return &pending->ring[index & (pending->capacity - 1)];
+    return &pending->entries[index & (pending->capacity - 1)];
 }
 
 static inline size_t pending_count(const struct pending *pending)
@@ -61,10 +65,10 @@ static inline void pending_erase(struct pending *pending, size_t index)
 /* Closes holes: always those at the start, and the others once they outnumber the entries. */
 void pending_tidy(struct pending *pending);
 
-/* The index of the first entry or hole with a later mark, or else `end`. */
-size_t pending_after(const struct pending *pending, uint64_t mark);
+/* The index of the first entry or hole with a later serial, or else `end`. */
+size_t pending_after(const struct pending *pending, uint64_t serial);
 
-/* The command with this mark, or NULL. */
-const struct entry *pending_find(const struct pending *pending, uint64_t mark);
+/* The command with this serial, or NULL. */
+const struct entry *pending_find(const struct pending *pending, uint64_t serial);
 
 #endif

@@ -56,7 +56,7 @@ static void start_afresh_in_child(void)
     windows_after_fork();
     objects_after_fork();
     events_after_fork();
-    ranges_after_fork();
+    areas_after_fork();
 }
 
 /* The program's own fork handlers may come before ours, and call OpenCL in the child. */
@@ -78,7 +78,7 @@ void session_stand_down(bool is_recording)
     session_alerts |= HAS_STOOD_DOWN;
 }
 
-static void watch_forks(void)
+static void follow_forks(void)
 {
     pthread_atfork(before_fork, after_fork_in_parent, start_afresh_in_child);
 }
@@ -86,10 +86,10 @@ static void watch_forks(void)
 /* At the start, since the first OpenCL call may be made in a fork handler, where none can be added.
  * Another library's constructor may make it even earlier.
  */
-__attribute__((constructor)) static void watch_forks_once(void)
+__attribute__((constructor)) static void follow_forks_once(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    pthread_once(&once, follow_forks);
 }
 
 static void note_quick_exit(void)
@@ -101,7 +101,7 @@ static void set_up_process(void)
 {
     settings_load();
     clocks_choose();
-    watch_forks_once();
+    follow_forks_once();
     at_quick_exit(note_quick_exit);
 }
 

@@ -18,10 +18,12 @@ void session_collect_last_stamps(void);
 /* Safe in a signal handler, after vfork, and under any seccomp filter. */
 void session_set_ending(enum cltap_ending ending);
 
-/* Stops the recording, and from then on only passes calls on. */
+/* For a seccomp filter that forbids recording: from now on, calls are only passed on. */
 void session_stand_down(bool is_recording);
 
-/* While it is not 0, each call must ask session_goes_on before it touches any state. */
+/* Not 0 during a fork, and after session_stand_down. Each call must then ask session_goes_on before
+ * it touches any state.
+ */
 extern INTERNAL atomic_uint session_alerts;
 bool session_goes_on(void);
 

@@ -5,7 +5,9 @@
 #include "interpose/linker/targets.h"
 #include "interpose/trace/writer.h"
 
-/* False if it has not ended yet. With `should_be_complete`, its status is seldom asked for. */
+/* False if the command has not ended yet. With `should_be_complete`, the stamps are tried first,
+ * which usually saves the query of its status.
+ */
 bool stamps_record(struct writer *writer, const struct target *target, cl_event event, uint32_t id,
                    bool should_be_complete);
 

@@ -1,5 +1,8 @@
 /* The backlogs that hold anything stand in one list, so that those of queues which the program
  * never waits on are looked at too.
+ *
+ * The list is under a quick lock, so it must be valid after every store. sys/queue.h does not
+ * promise that.
  */
 #include <stdlib.h>
 
@@ -56,7 +59,7 @@ static struct backlog *next_to_sweep(size_t *others)
 static void finish_sweeping(struct thread *thread, struct backlog *backlog, bool is_in_use)
 {
     bool stays = true, is_abandoned = false;
-    struct entry *ring = NULL;
+    struct entry *entries = NULL;
     if (backlog_lock(thread, backlog)) {
         is_abandoned = backlog->is_abandoned;
         stays = backlog->pending.first != backlog->pending.end || backlog->collector ||
@@ -64,14 +67,14 @@ static void finish_sweeping(struct thread *thread, struct backlog *backlog, bool
         backlog->is_listed = stays;
         backlog->was_collected = false;
         if (!stays) {
-            ring = backlog->pending.ring;
+            entries = backlog->pending.entries;
             backlog->pending.capacity = backlog->ended_alone.count = 0;
             atomic_signal_fence(memory_order_release);
-            backlog->pending.ring = NULL;
+            backlog->pending.entries = NULL;
         }
         backlog_unlock(backlog);
     }
-    free(ring);
+    free(entries);
     if (stays)
         list_for_sweeps(backlog);
     else if (is_abandoned)
@@ -81,9 +84,9 @@ static void finish_sweeping(struct thread *thread, struct backlog *backlog, bool
 static bool gives_up(const struct backlog *backlog, enum sweep sweep)
 {
     bool is_released = PEEK(backlog->is_released);
-    return (sweep == SWEEP_HOPELESS && is_released && !backlog_may_be_polled(backlog)) ||
+    return (sweep == SWEEP_RELEASED_UNPOLLED && is_released && !backlog_may_be_polled(backlog)) ||
            (sweep == SWEEP_RELEASED && is_released) ||
-           (sweep == SWEEP_HOLDERS && !backlog->habits->events_hold_no_memory);
+           (sweep == SWEEP_HOLDING_MEMORY && !backlog->habits->events_hold_no_memory);
 }
 
 /* True if it found that commands of another backlog have ended. */
@@ -95,7 +98,7 @@ static bool sweep_one(struct thread *thread, struct backlog *backlog, enum sweep
         backlog_unlock(backlog);
     }
     if (gives_up(backlog, sweep))
-        POKE(backlog->given_up_mark, backlog_mark(backlog));
+        POKE(backlog->given_up_serial, backlog_serial(backlog));
     struct look look = {.misses = sweep >= SWEEP_ALL ? SIZE_MAX / 2 : USUAL_MISSES,
                         .only_gives_up = current_callback};
     if (sweep != SWEEP_NEGLECTED || !is_in_use)

@@ -5,7 +5,7 @@
 #define INTERPOSE_STATE_THREAD_H
 
 #include "interpose/stacks/sites.h"
-#include "interpose/state/ranges.h"
+#include "interpose/state/areas.h"
 #include "interpose/trace/writer.h"
 
 enum { OBJECT_CACHE_BITS = 8, EVENT_ID_BLOCK = 64 };
@@ -28,7 +28,7 @@ struct awaited {
     uint32_t by; /* the event id of the command whose list it is */
     struct {
         struct backlog *backlog;
-        uint64_t mark;
+        uint64_t serial;
     } commands[MAX_AWAITED];
 };
 
@@ -36,8 +36,8 @@ struct thread {
     _Alignas(CACHE_LINE) const struct target *target; /* of the innermost call; NULL outside any */
     const struct visit *visit;                        /* likewise */
     bool is_in_driver;                                /* and so not in our own code */
-    struct backlog *locked_backlog, *collected_backlog; /* the latest of each */
-    bool has_scopes; /* those that were open at its start are written */
+    struct backlog *locked_backlog, *collected_backlog; /* to free after a longjmp */
+    bool has_scopes; /* the scopes that were open at its first call have been written */
     int *errno_location;
     uint32_t next_event_id, event_id_limit;
     uint64_t next_sweep_ns;
@@ -48,7 +48,7 @@ struct thread {
     struct thread *next_free;
     struct writer writer;
     struct object *objects[1 << OBJECT_CACHE_BITS];
-    struct range_cache ranges;
+    struct area_cache areas;
     struct recent_stacks stacks;
     struct awaited awaited; /* of its latest command that had a list */
 };

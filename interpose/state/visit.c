@@ -15,7 +15,9 @@ static bool is_on_signal_stack(void)
            stack.ss_flags & SS_ONSTACK;
 }
 
-/* The old visit may be in a frame that is gone, which is what is being asked. */
+/* Whether the program has jumped out of the old visit. That means reading a stack frame that may be
+ * gone, which AddressSanitizer would report.
+ */
 __attribute__((no_sanitize("address"))) static bool was_left(const struct visit *old,
                                                              const struct visit *new)
 {

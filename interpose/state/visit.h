@@ -17,7 +17,7 @@
 
 /* Must lie on the stack. */
 struct visit {
-    uintptr_t seal;
+    uintptr_t seal; /* made from its address, to tell whether it has been overwritten */
     const struct visit *outer;
     struct thread *interrupted; /* set if the visit uses its stand-in */
 };

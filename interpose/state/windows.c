@@ -51,7 +51,9 @@ static void remember_block(void)
     POKE(past.block_start_ns, now);
 }
 
-/* What the allowance buys at the program's pace, corrected by how far the past was off it. */
+/* The share of commands that the allowance pays for at the program's pace. It is raised if too few
+ * were timed in the past, and lowered if too many were.
+ */
 static double share_to_time(void)
 {
     double affordable = ALLOWANCE * past.ns / COMMAND_COST_NS;
@@ -63,6 +65,7 @@ COLD static void begin_block(void)
 {
     remember_block();
     double share = share_to_time();
+    /* Each block earns `share` of a window on average, and is one once a whole window is owed. */
     past.owed_windows += share >= 1 ? 1 : 2 * share * next_chance();
     bool is_window = past.owed_windows >= 1;
     past.owed_windows -= is_window;

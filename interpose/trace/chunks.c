@@ -15,7 +15,9 @@ enum {
     SMALLEST_CHUNK = 16 << 10,
     /* Chunks double up to this size, since each costs a dozen system calls. */
     ECONOMIC_CHUNK = 128 << 10,
-    /* Past it, each is this small a part of what its writer has had, to bound the unused tail. */
+    /* Beyond that size, a chunk is at most a sixteenth of all that its writer has had. That bounds
+     * the room left unused at the end.
+     */
     GROWTH_DIVISOR = 16,
     /* All threads' chunks together, since they count as the program's resident memory. */
     RESIDENT_BUDGET = 8 << 20,
@@ -58,10 +60,11 @@ static bool append(int file, struct mapped_chunk *chunk, size_t wanted, size_t n
     return trace_begin_chunk(file, chunk->offset, needed);
 }
 
-/* A ring outgrows its own size only for the chunks that threads hold, and the cap bounds those. */
+/* A ring grows past its own size only by the chunks that threads hold. CLTAP_MAX_SIZE bounds those.
+ */
 static bool place_in_ring(int file, struct mapped_chunk *chunk)
 {
-    chunk->offset = ring_take_place();
+    chunk->offset = ring_take_slot();
     chunk->size = ring_chunk_size - chunk->offset % ring_chunk_size;
     if (chunk->offset > 2 * settings.keep_last + settings.max_size) {
         trace_stop(CLTAP_LOSS_SIZE_CAP, 0);
@@ -120,7 +123,7 @@ void chunk_unmap(struct mapped_chunk *chunk)
         resident_bytes -= chunk->size;
         LIST_REMOVE(chunk, links);
         if (ring_chunk_size)
-            ring_return_place(chunk->offset);
+            ring_return_slot(chunk->offset);
         unlock(LOCK_FILE);
     }
     pages_unmap(chunk->start, chunk->size);

@@ -17,7 +17,7 @@ struct mapped_chunk {
 };
 
 /* An empty chunk with one user and at least `needed` bytes, for a writer that has had `had` bytes
- * so far. NULL ends the recording.
+ * so far. NULL if the recording has had to stop.
  */
 struct mapped_chunk *chunk_map(uint64_t had, size_t needed);
 

@@ -42,7 +42,8 @@ void clocks_choose(void)
     counts_ticks = strcmp(source, "tsc\n") == 0 && is_clock_the_kernels() && read_ticks();
 }
 
-/* A suspended machine, or a stepped clock, spoils one measurement. The next two must agree again.
+/* A suspended machine or a stepped clock spoils one measurement. The rate is then not used until
+ * two in a row agree again.
  */
 static void measure_rate(struct clock *clock)
 {

@@ -9,7 +9,7 @@
 
 struct copy {
     struct copy *next;
-    uint64_t role; /* among its subject's records */
+    uint64_t topic; /* see topic_of */
     uint64_t record[];
 };
 
@@ -47,11 +47,11 @@ static struct subject *subject_for(enum id_space space, uint32_t id)
     return subject;
 }
 
-static void store(struct subject *subject, uint64_t role, struct cltap_record head,
+static void store(struct subject *subject, uint64_t topic, struct cltap_record head,
                   const void *record)
 {
     struct copy **link = &subject->copies;
-    while (*link && (*link)->role != role)
+    while (*link && (*link)->topic != topic)
         link = &(*link)->next;
     struct copy *old = *link, *copy = old;
     if (!old || record_of(old)->size != head.size) {
@@ -59,7 +59,7 @@ static void store(struct subject *subject, uint64_t role, struct cltap_record he
             trace_note_no_memory();
             return;
         }
-        *copy = (struct copy){old ? old->next : NULL, role};
+        *copy = (struct copy){old ? old->next : NULL, topic};
     }
     memcpy(copy->record, record, head.size);
     memcpy(copy->record, &head, sizeof head);
@@ -83,13 +83,15 @@ static void inherit_arguments(struct subject *clone, const struct cltap_kernel *
         if (record_of(copy)->kind == CLTAP_RECORD_BOUND_ARGUMENT) {
             struct cltap_argument argument = *(const struct cltap_argument *)copy->record;
             argument.kernel = kernel->id;
-            store(clone, copy->role, argument.call.record, &argument);
+            store(clone, copy->topic, argument.call.record, &argument);
         }
     }
 }
 
-/* Records of one subject that share a role are older and newer states of the same thing. */
-static uint64_t role_of(struct cltap_record head, const void *record, uint32_t id)
+/* Two records of one subject that have the same topic are an older and a newer state of one thing,
+ * such as argument 2 of a kernel. Only the newer is kept.
+ */
+static uint64_t topic_of(struct cltap_record head, const void *record, uint32_t id)
 {
     static uint32_t process_texts;
     uint32_t which = 0;
@@ -116,7 +118,7 @@ void definitions_keep(struct cltap_record head, const void *record)
         trace_note_no_memory();
         return;
     }
-    store(subject, role_of(head, record, id), head, record);
+    store(subject, topic_of(head, record, id), head, record);
     if (head.kind == CLTAP_RECORD_MEMORY)
         depend_on(subject, ((const struct cltap_memory *)record)->parent);
     if (head.kind == CLTAP_RECORD_KERNEL) {
@@ -182,7 +184,7 @@ void definitions_clear(void)
     }
 }
 
-/* They are left to leak: a child that only execs should not pay for freeing them. */
+/* The parent's copies are left to leak: a child that only execs should not pay to free them. */
 void definitions_after_fork(void)
 {
     subjects = (struct table){0};

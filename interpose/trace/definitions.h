@@ -12,7 +12,9 @@
  */
 void definitions_keep(struct cltap_record head, const void *record);
 
-/* Its records go, once no live object was made from it. */
+/* The object is destroyed. Its copies are dropped as soon as no live object depends on it, as a
+ * kernel does on its program.
+ */
 void definitions_forget(uint32_t object);
 
 /* All the records, one after another, for the caller to free. NULL without memory. */

@@ -89,7 +89,9 @@ static bool mark_sibling_lost_in(const char *sibling)
     return is_marked;
 }
 
-/* With no room even for an empty file, a word in another process's header takes none. */
+/* On a disk with no room even for an empty file, the loss can still be noted in the header of
+ * another process of the run.
+ */
 static void tell_a_sibling(const char *folder)
 {
     int descriptor = file_size_limit() >= CLTAP_BLOCK_SIZE

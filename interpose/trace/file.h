@@ -17,7 +17,7 @@ extern INTERNAL atomic_bool trace_has_room;
 /* Counts forks. An id from another generation belongs to an ancestor's file. */
 extern INTERNAL uint32_t trace_generation;
 
-/* Says why, if it fails. */
+/* Says why on stderr, if it fails. */
 void trace_create(const struct cltap_header *header);
 
 /* NULL if this process has none. Safe in a signal handler and after vfork. */
@@ -36,7 +36,9 @@ static inline bool trace_is_asked_to_stop(void)
     return __atomic_load_n(PEEK(trace_request), __ATOMIC_RELAXED) == CLTAP_ASKED_TO_STOP;
 }
 
-/* These three need a file. A request that has already come from outside stands. */
+/* These three need a file. The first sets the header's `request`, unless `cltap start` or `cltap
+ * stop` has already done so.
+ */
 void trace_ask_first_state(enum cltap_request request);
 void trace_add_option(enum cltap_option option);
 struct cltap_period *trace_periods(void);
@@ -53,8 +55,7 @@ void trace_close_file(int file);
 /* Where the last chunk ends. */
 uint64_t trace_size(void);
 
-/* Writes an empty chunk, at the file's end or over an old one. False, with errno set, on failure.
- */
+/* Writes an empty chunk, at the file's end or over an old one. On failure, false and errno. */
 bool trace_begin_chunk(int file, uint64_t offset, size_t size);
 
 /* Stops the recording, and writes nothing more to a file that is no longer ours. */

@@ -1,5 +1,6 @@
-/* Without CLTAP_OUTPUT, the processes of a run agree on a folder with no word between them: each
- * names it after the run's first process, the furthest ancestor that was started with cltap.
+/* Without CLTAP_OUTPUT, the processes of a run must agree on a folder without talking to each
+ * other. Each names it after the run's first process: the furthest ancestor that was started with
+ * cltap.
  */
 #include "interpose/trace/folder.h"
 

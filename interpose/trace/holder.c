@@ -37,7 +37,9 @@ static void close_files_but_stderr(void)
     close(file);
 }
 
-/* It keeps our signals blocked: a closed stderr is then no cause to stop, and we alone end it. */
+/* The report inherits our blocked signals, so a closed stderr cannot kill it, and only we can end
+ * it.
+ */
 static pid_t start_report(char *trace)
 {
     char *words[] = {getenv(HOLDER_PROGRAM),    "report", "--post-run", trace,
@@ -46,7 +48,7 @@ static pid_t start_report(char *trace)
     return words[0] && posix_spawn(&child, words[0], NULL, NULL, words, environ) == 0 ? child : -1;
 }
 
-/* Those that the process ignored, as under nohup, stay ignored. */
+/* Signals that the program ignored, as under nohup, stay ignored. */
 static sigset_t awaited_signals(void)
 {
     sigset_t signals;

@@ -10,7 +10,7 @@
 void *pages_map(int file, uint64_t offset, size_t size);
 void pages_unmap(void *start, size_t size);
 
-/* Takes all their faults in one system call. */
+/* Takes all the pages' faults now, in one system call. */
 void pages_make_ready(void *start, size_t size);
 
 /* False if the file now ends before their end, so that touching them would raise SIGBUS. Keeps

@@ -105,7 +105,8 @@ void partial_note_destroyed(uint32_t object)
     unlock(LOCK_DEFINITIONS);
 }
 
-/* Frees them. They are written outside the lock, as a new chunk may take long. */
+/* Writes the records, and frees them. This is done outside the lock, as a new chunk may take long.
+ */
 static void restate(struct writer *writer, char *records, size_t size)
 {
     for (size_t offset = 0; offset < size;) {
@@ -137,8 +138,8 @@ static void begin_period(struct writer *writer)
     ring_list_period(begin_ns);
 }
 
-/* Other threads with a new chunk wait meanwhile. If they went on, and this one lost its core, the
- * ring would have to grow.
+/* While one thread begins a period, others that have just got a chunk wait for it. If they wrote on
+ * while it was off its core, no period could be retired, and the ring would have to grow.
  */
 void partial_open_chunk(struct writer *writer)
 {

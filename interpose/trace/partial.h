@@ -12,10 +12,11 @@ extern INTERNAL atomic_bool trace_is_partial;
 /* Call once the file exists. */
 void partial_begin(uint64_t start_ns);
 
-/* Any record but a call or plain stamps, before it is written. False if it is not to be. */
+/* Call before writing any record but a call or plain stamps. False if it must not be written now.
+ */
 bool partial_admits(struct writer *writer, struct cltap_record head, const void *record);
 
-/* A call, before its record may shrink. */
+/* Call when a call has ended, before its record may shrink to a short form. */
 void partial_note_call(const struct cltap_call *call, uint64_t end_ns);
 
 void partial_note_destroyed(uint32_t object);

@@ -85,8 +85,9 @@ static void report(void)
     say("recorded. To see the report, run: cltap report '%s'", ending.trace);
 }
 
-/* Flushing the streams is the last thing that `exit` does, after even the oldest handler. One of
- * ours with a byte in it gets us called then, and fcloseall is glibc's name for the rest of it.
+/* The last thing that `exit` does, after even the oldest handler, is to flush the streams. We leave
+ * a byte in a stream of our own, so that this function is called then. fcloseall flushes the
+ * streams that `exit` has not come to yet.
  */
 static ssize_t on_last_flush(void *cookie, const char *bytes, size_t size)
 {

@@ -1,4 +1,4 @@
-/* A ring reuses its file's chunks, all of one size, and forgets time a period at once.
+/* A ring cuts its file into equal slots, each for one chunk, and forgets time a period at once.
  *
  * A period is a sixteenth of the ring. Each opens with all the definitions that are still needed,
  * so any run of periods can be read by itself. The header lists the periods that are whole. A chunk
@@ -20,10 +20,10 @@
 
 enum {
     SMALLEST_RING = 64 << 10,
-    SMALLEST_PLACE = 16 << 10,
-    LARGEST_PLACE = 256 << 10,
-    /* Each thread holds a place of its own, so a ring should have many. */
-    WANTED_PLACES = 256,
+    SMALLEST_SLOT = 16 << 10,
+    LARGEST_SLOT = 256 << 10,
+    /* Each thread holds a slot of its own, so a ring should have many. */
+    WANTED_SLOTS = 256,
     PERIODS_PER_RING = 16,
     /* The one being filled may be nearly empty, so the one before it stays too. */
     FEWEST_RECENT_PERIODS = 2,
@@ -31,14 +31,14 @@ enum {
 
 #define STILL_MAPPED UINT64_MAX
 
-struct place {
+struct slot {
     uint64_t first_period, last_period;
     bool is_free;
 };
 
 struct period {
     uint64_t number;
-    uint64_t slowest_ns; /* of what it surrounds, or 0 */
+    uint64_t slowest_ns; /* of the slow calls and commands in or beside it, or 0 */
     uint32_t first_event;
     struct cltap_period *listing; /* in the header; NULL until its definitions are written */
 };
@@ -48,14 +48,14 @@ _Atomic uint64_t ring_slow_ns = UINT64_MAX;
 
 /* Under LOCK_FILE. */
 static struct {
-    struct place *places;
-    size_t place_count, capacity;
-    size_t free_places, next_to_try;
-    size_t places_apart; /* needed only by periods that are set apart */
+    struct slot *slots;
+    size_t slot_count, capacity;
+    size_t free_slots, next_to_try;
+    size_t slots_apart; /* needed only by periods that are set apart */
 
     struct period periods[CLTAP_MAX_PERIODS]; /* oldest first; those set apart lead */
     size_t period_count, periods_apart;
-    size_t taken, period_length; /* places, in the newest period */
+    size_t taken, period_length; /* slots, in the newest period */
     uint64_t next_slowest_ns;
 } ring;
 
@@ -90,8 +90,8 @@ void ring_begin(uint64_t start_ns)
     if (settings.keep_last < SMALLEST_RING)
         say("CLTAP_KEEP_LAST is too small for a ring. Using %dK.", SMALLEST_RING >> 10);
     uint64_t size = settings.keep_last < SMALLEST_RING ? SMALLEST_RING : settings.keep_last;
-    ring_chunk_size = SMALLEST_PLACE;
-    while (ring_chunk_size < LARGEST_PLACE && 2 * ring_chunk_size * WANTED_PLACES <= size)
+    ring_chunk_size = SMALLEST_SLOT;
+    while (ring_chunk_size < LARGEST_SLOT && 2 * ring_chunk_size * WANTED_SLOTS <= size)
         ring_chunk_size *= 2;
     ring.capacity = size / ring_chunk_size;
     ring.period_length = usual_period_length();
@@ -100,25 +100,27 @@ void ring_begin(uint64_t start_ns)
     ring_slow_ns = settings.keep_slow ? settings.keep_slow : UINT64_MAX;
 }
 
-static bool was_mapped_in(const struct place *place, size_t from, size_t to)
+static bool was_mapped_in(const struct slot *slot, size_t from, size_t to)
 {
     for (const struct period *period = &ring.periods[from]; period < &ring.periods[to]; period++)
-        if (place->first_period <= period->number && period->number <= place->last_period)
+        if (slot->first_period <= period->number && period->number <= slot->last_period)
             return true;
     return false;
 }
 
-/* Returns how many the periods set apart need, whether or not recent ones need them too. */
-static size_t sort_places(void)
+/* Works out which slots are free. Returns how many the periods set apart need, whether or not
+ * recent periods need them too.
+ */
+static size_t recount_slots(void)
 {
     size_t needed_apart = 0;
-    ring.free_places = ring.places_apart = 0;
-    for (struct place *place = ring.places; place < ring.places + ring.place_count; place++) {
-        bool is_recent = was_mapped_in(place, ring.periods_apart, ring.period_count);
-        bool is_apart = was_mapped_in(place, 0, ring.periods_apart);
-        place->is_free = !is_recent && !is_apart;
-        ring.free_places += place->is_free;
-        ring.places_apart += is_apart && !is_recent;
+    ring.free_slots = ring.slots_apart = 0;
+    for (struct slot *slot = ring.slots; slot < ring.slots + ring.slot_count; slot++) {
+        bool is_recent = was_mapped_in(slot, ring.periods_apart, ring.period_count);
+        bool is_apart = was_mapped_in(slot, 0, ring.periods_apart);
+        slot->is_free = !is_recent && !is_apart;
+        ring.free_slots += slot->is_free;
+        ring.slots_apart += is_apart && !is_recent;
         needed_apart += is_apart;
     }
     return needed_apart;
@@ -132,7 +134,9 @@ static void forget(struct period *period)
     ring.period_count--;
 }
 
-/* Of equals the later goes, since the first time that something went wrong tells most. */
+/* Of two equally slow periods the later goes, since the first time that something went wrong tells
+ * most.
+ */
 static void forget_least_slow(void)
 {
     struct period *least = ring.periods;
@@ -151,8 +155,8 @@ static void retire_oldest_recent(void)
     else
         forget(oldest);
     /* One period stays apart even if the threads' chunks alone make it too large. */
-    while (sort_places() > ring.capacity ? ring.periods_apart > 1
-                                         : ring.periods_apart > CLTAP_MAX_PERIODS / 2)
+    while (recount_slots() > ring.capacity ? ring.periods_apart > 1
+                                           : ring.periods_apart > CLTAP_MAX_PERIODS / 2)
         forget_least_slow();
 }
 
@@ -162,45 +166,43 @@ static bool can_retire(void)
            (size_t)FEWEST_RECENT_PERIODS + !newest()->listing;
 }
 
-static struct place *add_place(void)
+static struct slot *add_slot(void)
 {
-    size_t count = ring.place_count;
+    size_t count = ring.slot_count;
     if ((count & (count - 1)) == 0) {
-        struct place *places = realloc(ring.places, (count ? 2 * count : 1) * sizeof *places);
-        if (!places)
+        struct slot *slots = realloc(ring.slots, (count ? 2 * count : 1) * sizeof *slots);
+        if (!slots)
             return NULL;
-        ring.places = places;
+        ring.slots = slots;
     }
-    return &ring.places[ring.place_count++];
+    return &ring.slots[ring.slot_count++];
 }
 
-static struct place *take_free_place(void)
+static struct slot *take_free_slot(void)
 {
-    while (!ring.places[ring.next_to_try % ring.place_count].is_free)
+    while (!ring.slots[ring.next_to_try % ring.slot_count].is_free)
         ring.next_to_try++;
-    ring.free_places--;
-    return &ring.places[ring.next_to_try % ring.place_count];
+    ring.free_slots--;
+    return &ring.slots[ring.next_to_try % ring.slot_count];
 }
 
-uint64_t ring_take_place(void)
+uint64_t ring_take_slot(void)
 {
-    while (!ring.free_places && ring.place_count >= ring.capacity + ring.places_apart &&
-           can_retire())
+    while (!ring.free_slots && ring.slot_count >= ring.capacity + ring.slots_apart && can_retire())
         retire_oldest_recent();
-    struct place *place = ring.free_places ? take_free_place() : add_place();
-    if (!place)
+    struct slot *slot = ring.free_slots ? take_free_slot() : add_slot();
+    if (!slot)
         return 0;
     /* Until the newest period is listed, calls still belong to the one before. */
-    *place = (struct place){newest()->number - !newest()->listing, STILL_MAPPED, false};
+    *slot = (struct slot){newest()->number - !newest()->listing, STILL_MAPPED, false};
     if (++ring.taken > ring.period_length)
         POKE(is_period_full, true);
-    return place == ring.places ? CLTAP_BLOCK_SIZE
-                                : (uint64_t)(place - ring.places) * ring_chunk_size;
+    return slot == ring.slots ? CLTAP_BLOCK_SIZE : (uint64_t)(slot - ring.slots) * ring_chunk_size;
 }
 
-void ring_return_place(uint64_t offset)
+void ring_return_slot(uint64_t offset)
 {
-    ring.places[offset / ring_chunk_size].last_period = newest()->number;
+    ring.slots[offset / ring_chunk_size].last_period = newest()->number;
 }
 
 bool ring_needs_new_period(void)
@@ -226,7 +228,7 @@ void ring_add_period(void)
     unlock(LOCK_FILE);
 }
 
-/* However many definitions there are, they take no more than a third of a period. */
+/* The period is made long enough that its definitions take no more than a third of it. */
 void ring_list_period(uint64_t begin_ns)
 {
     lock(LOCK_FILE);
@@ -244,8 +246,10 @@ static void raise_to(uint64_t *slowest_ns, uint64_t duration_ns)
         *slowest_ns = duration_ns;
 }
 
-/* Marks the periods in which it began and ended. Their neighbours rank just below them. */
-static void mark_surroundings(struct period *first, uint64_t duration_ns)
+/* A slow call or command began in `first`, and ended in the newest period. Both are ranked by its
+ * duration, and their neighbours just below that.
+ */
+static void rank_surroundings(struct period *first, uint64_t duration_ns)
 {
     struct period *oldest_recent = &ring.periods[ring.periods_apart];
     raise_to(&first->slowest_ns, duration_ns);
@@ -255,7 +259,8 @@ static void mark_surroundings(struct period *first, uint64_t duration_ns)
     if (first < newest())
         raise_to(&newest()[-1].slowest_ns, duration_ns - !!newest()->listing);
     raise_to(&ring.next_slowest_ns, duration_ns - 1);
-    /* Nothing quicker can raise this period's rank, and a low --keep-slow must not slow each call.
+    /* A quicker call cannot raise this period's rank any more. Raising the threshold spares such
+     * calls the lock, which matters with a low --keep-slow.
      */
     if (first == newest() && duration_ns > PEEK(ring_slow_ns))
         POKE(ring_slow_ns, duration_ns);
@@ -268,7 +273,7 @@ void ring_note_slow_call(uint64_t start_ns, uint64_t duration_ns)
     while (first > &ring.periods[ring.periods_apart] &&
            (!first->listing || first->listing->begin_ns > start_ns))
         first--;
-    mark_surroundings(first, duration_ns);
+    rank_surroundings(first, duration_ns);
     unlock(LOCK_FILE);
 }
 
@@ -278,14 +283,14 @@ void ring_note_slow_command(uint32_t event, uint64_t duration_ns)
     struct period *first = newest();
     while (first > &ring.periods[ring.periods_apart] && (int32_t)(event - first->first_event) < 0)
         first--;
-    mark_surroundings(first, duration_ns);
+    rank_surroundings(first, duration_ns);
     unlock(LOCK_FILE);
 }
 
 void ring_after_fork(void)
 {
     if (!lock_was_held_at_fork(LOCK_FILE))
-        free(ring.places);
+        free(ring.slots);
     memset(&ring, 0, sizeof ring);
     ring_chunk_size = 0;
     ring_slow_ns = UINT64_MAX;

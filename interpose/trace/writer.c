@@ -6,17 +6,17 @@
 /* A store to a file that has been cut short raises SIGBUS, and a handler for that would show. So a
  * thread that has been away for this long looks first, which costs it under 1%.
  */
-enum { PAUSE_BEFORE_CHECK_NS = ANCHOR_LIFE_NS };
+enum { IDLE_BEFORE_CHECK_NS = ANCHOR_LIFE_NS };
 
 uint64_t writer_ask_time(struct writer *writer)
 {
     uint64_t before = writer->clock.latest_ns, now = clock_ask(&writer->clock);
-    if (now - before >= PAUSE_BEFORE_CHECK_NS)
+    if (now - before >= IDLE_BEFORE_CHECK_NS)
         chunks_check_file(writer->chunk);
     return now;
 }
 
-static void mark_thread(struct writer *writer)
+static void name_thread(struct writer *writer)
 {
     struct cltap_thread *record = (struct cltap_thread *)writer->cursor;
     writer_end_at(writer, (char *)(record + 1));
@@ -40,7 +40,7 @@ static bool start_chunk(struct writer *writer, size_t record_size)
     writer->limit = writer->chunk->start + writer->chunk->size - CLTAP_CHUNK_SLACK;
     writer->mapped_bytes += writer->chunk->size;
     writer->models = (struct cltap_models){0};
-    mark_thread(writer);
+    name_thread(writer);
     partial_open_chunk(writer);
     return true;
 }
@@ -96,13 +96,13 @@ void writer_take_over(struct writer *writer)
     writer->open_poll = NULL;
     writer->range.at_ns = 0;
     chunks_check_file(writer->chunk);
-    /* With less room than this, the next record opens a chunk, which marks the thread. That is
-     * also how threads that come and go in a pause write nothing.
+    /* A writer with no room opens a chunk for its next record, and that names the thread. So one
+     * that is paused gives up its room, and threads that come and go in a pause write nothing.
      */
     if (writer->is_paused)
         writer->limit = writer->cursor;
     else if (writer_has_room(writer, sizeof(struct cltap_thread)))
-        mark_thread(writer);
+        name_thread(writer);
 }
 
 void writer_detach(struct writer *writer)

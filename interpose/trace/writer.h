@@ -1,4 +1,16 @@
-/* One thread's way of appending records: its own chunk of the file, so no lock is taken. */
+/* One thread's way of appending records: its own chunk of the file, so no lock is taken.
+ *
+ * The file must be sound after every store, since the process may be killed, or read while it runs.
+ * So a record is written in three steps, and a reader stops at the first end mark:
+ *
+ *     earlier records | END                      before
+ *     earlier records | END ...... | END         writer_reserve puts a second end mark behind it
+ *     earlier records | END fields | END         the caller fills it in
+ *     earlier records | head fields | END        publish stores its head over the first
+ *
+ * The writer also adds up *own time*: what cltap's slow work costs the thread. It goes into the
+ * next call's record, so that the report does not take it for the program's.
+ */
 #ifndef INTERPOSE_TRACE_WRITER_H
 #define INTERPOSE_TRACE_WRITER_H
 
@@ -26,8 +38,8 @@ struct writer {
 
 uint64_t writer_ask_time(struct writer *writer);
 
-/* Like now_ns, but quicker. After a pause it also checks that the file is still there to write to,
- * so read it before touching a record.
+/* Like now_ns, but quicker. If the thread has not read the time for a while, this also checks that
+ * the file is still there to write to. So call it before touching a record.
  */
 static inline uint64_t writer_now(struct writer *writer)
 {
@@ -55,7 +67,7 @@ static inline void end_own_time(struct writer *writer)
     }
 }
 
-/* All of it up to `now`, for a call's record. */
+/* Returns the own time up to `now`, for a call's record, and starts the count again. */
 static inline uint32_t take_own_time(struct writer *writer, uint64_t now)
 {
     uint64_t own_ns = writer->own_ns + own_time_until(writer, now);
@@ -84,7 +96,8 @@ static inline bool writer_has_room(const struct writer *writer, size_t size)
 }
 
 /* Room for a record, zeroed but for its head. `size` is a multiple of 8, at most
- * CLTAP_MAX_RECORD_SIZE. */
+ * CLTAP_MAX_RECORD_SIZE.
+ */
 static inline void *writer_reserve(struct writer *writer, size_t size)
 {
     if (UNLIKELY(!writer_has_room(writer, size)))
@@ -117,7 +130,9 @@ static inline void writer_put(struct writer *writer, enum cltap_record_kind kind
     publish(copy, kind, detail, size);
 }
 
-/* The way to write any record but a call: one that is needed later outlasts a ring or a pause. */
+/* Writes any record but a call. One that later calls rely on is also copied, so that a ring or a
+ * pause does not lose it.
+ */
 static inline void writer_append(struct writer *writer, enum cltap_record_kind kind,
                                  unsigned detail, const void *record, size_t size)
 {
