@@ -26,7 +26,7 @@ enum { AREA_CACHE_BITS = 4 };
 
 /* One thread's recent answers. */
 struct area_cache {
-    struct {
+    struct cached_area {
         const void *pointer;
         uint64_t version;
         struct area area;
