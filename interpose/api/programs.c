@@ -3,6 +3,7 @@
 
 #include "interpose/api/known.h"
 #include "interpose/api/taps.h"
+#include "interpose/base/readable.h"
 #include "interpose/state/hashing.h"
 
 static void define_program(struct thread *thread, struct object *program)
@@ -36,8 +37,7 @@ static uint64_t hash_pieces(struct call *call, size_t count, const char *const *
                             const size_t *lengths, bool is_text)
 {
     begin_own_time(&call->thread->writer);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it gives the address as a number */
-    uint64_t hash = hash_bytes((const void *)getauxval(AT_RANDOM), 16, 0);
+    uint64_t hash = hash_bytes(pointer_to(getauxval(AT_RANDOM)), 16, 0);
     for (size_t i = 0; pieces && i < count; i++) {
         size_t length = lengths ? lengths[i] : 0;
         if (pieces[i])

@@ -15,12 +15,6 @@
 /* The recorder looks for this, and marks its trace as that of a changed run. */
 EXPORTED const char clTapChangesCalls[] = "";
 
-static const unsigned char roles[CLTAP_FUNCTION_COUNT] = {
-#define CLTAP_FUNCTION(id, name, role, ...) [id] = CLTAP_ROLE_##role,
-#include "cltap/functions.def"
-#undef CLTAP_FUNCTION
-};
-
 /* The frames of two entry points differ in size by less than this. A signal handler's call lies
  * deeper than that, since the kernel puts a large frame before it.
  */
@@ -139,7 +133,8 @@ EXPORTED int dlclose(void *handle)
 bool call_enter(struct call *call, const struct target *target, enum cltap_function function,
                 const void *caller)
 {
-    *call = (struct call){.function = function, .role = roles[function], .program_errno = errno};
+    *call = (struct call){
+        .function = function, .role = function_role(function), .program_errno = errno};
     thread.depth++;
     start_once();
     if (!PEEK(has_met_driver))

@@ -94,8 +94,8 @@ void debt_await(struct awaited awaited)
 static void collect(const struct target *target, const struct awaited *awaited)
 {
     cl_int state = CL_COMPLETE;
-    DRIVER(target, clGetEventInfo)
-    (awaited->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    clGetEventInfo_function *ask = DRIVER(target, clGetEventInfo);
+    ask(awaited->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     DRIVER(target, clReleaseEvent)(awaited->event);
     debt.unblocked_count -= awaited->is_unblocked;
     if (state < 0) {

@@ -5,7 +5,7 @@
 
 #include "interpose/apply/scorecard.h"
 
-static struct read *unfinished;
+static LIST_HEAD(, read) unfinished;
 
 cl_event *read_event(struct read *read, cl_event *asked)
 {
@@ -40,8 +40,7 @@ cl_int digest_read(const struct call *call, const struct read *read, cl_int stat
         kept->target = call->target;
         kept->own_event = *read->event;
         DRIVER(call->target, clRetainEvent)(kept->own_event);
-        kept->next = unfinished;
-        unfinished = kept;
+        LIST_INSERT_HEAD(&unfinished, kept, links);
     } else if (read->bytes && command_blocks(call)) {
         hash(read);
     }
@@ -50,35 +49,32 @@ cl_int digest_read(const struct call *call, const struct read *read, cl_int stat
     return status;
 }
 
-static void remove_read(struct read **link)
+static void remove_read(struct read *read)
 {
-    struct read *read = *link;
-    *link = read->next;
+    LIST_REMOVE(read, links);
     DRIVER(read->target, clReleaseEvent)(read->own_event);
     free(read);
 }
 
 void digest_finished_reads(void)
 {
-    for (struct read **link = &unfinished; *link;) {
+    for (struct read *next, *read = LIST_FIRST(&unfinished); read; read = next) {
+        next = LIST_NEXT(read, links);
         cl_int state = CL_INVALID_EVENT;
-        DRIVER((*link)->target, clGetEventInfo)
-        ((*link)->own_event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        clGetEventInfo_function *ask = DRIVER(read->target, clGetEventInfo);
+        ask(read->own_event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         if (state == CL_COMPLETE)
-            hash(*link);
+            hash(read);
         if (state <= CL_COMPLETE)
-            remove_read(link);
-        else
-            link = &(*link)->next;
+            remove_read(read);
     }
 }
 
 void digest_forget(const void *bytes)
 {
-    for (struct read **link = &unfinished; *link;) {
-        if ((*link)->bytes == bytes)
-            remove_read(link);
-        else
-            link = &(*link)->next;
+    for (struct read *next, *read = LIST_FIRST(&unfinished); read; read = next) {
+        next = LIST_NEXT(read, links);
+        if (read->bytes == bytes)
+            remove_read(read);
     }
 }

@@ -7,11 +7,13 @@
 #ifndef INTERPOSE_APPLY_DIGEST_H
 #define INTERPOSE_APPLY_DIGEST_H
 
+#include <sys/queue.h>
+
 #include "interpose/apply/call.h"
 
 /* The host's side of a read: `slices` of `rows` of `row_size` bytes. */
 struct read {
-    struct read *next;
+    LIST_ENTRY(read) links;
     const char *bytes;
     size_t row_size, rows, slices, row_pitch, slice_pitch;
     const struct target *target;

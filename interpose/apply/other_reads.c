@@ -22,10 +22,10 @@ static void set_image_region(const struct call *call, struct read *read, const s
 {
     size_t element_size = 0;
     cl_mem_object_type type = 0;
-    DRIVER(call->target, clGetImageInfo)
-    (call->memories[0], CL_IMAGE_ELEMENT_SIZE, sizeof element_size, &element_size, NULL);
-    DRIVER(call->target, clGetMemObjectInfo)
-    (call->memories[0], CL_MEM_TYPE, sizeof type, &type, NULL);
+    clGetImageInfo_function *ask_image = DRIVER(call->target, clGetImageInfo);
+    clGetMemObjectInfo_function *ask_memory = DRIVER(call->target, clGetMemObjectInfo);
+    ask_image(call->memories[0], CL_IMAGE_ELEMENT_SIZE, sizeof element_size, &element_size, NULL);
+    ask_memory(call->memories[0], CL_MEM_TYPE, sizeof type, &type, NULL);
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY && slice_pitch)
         row_pitch = slice_pitch;
     set_region(read, region, element_size, row_pitch, slice_pitch);
@@ -127,10 +127,12 @@ cl_int tap_clEnqueueSVMUnmap(struct call *call, cl_command_queue queue, void *by
 }
 
 /* A copy between pointers is a read if its destination is not memory of the device's. */
-static struct allocation {
-    struct allocation *next;
+struct allocation {
     uintptr_t start, size;
-} * allocations;
+    LIST_ENTRY(allocation) links;
+};
+
+static LIST_HEAD(, allocation) allocations;
 static bool is_allocation_missing;
 
 static void *note_allocation(void *start, size_t size)
@@ -139,29 +141,32 @@ static void *note_allocation(void *start, size_t size)
         return start;
     struct allocation *allocation = malloc(sizeof *allocation);
     if (allocation) {
-        *allocation = (struct allocation){allocations, (uintptr_t)start, size};
-        allocations = allocation;
+        *allocation = (struct allocation){.start = (uintptr_t)start, .size = size};
+        LIST_INSERT_HEAD(&allocations, allocation, links);
     }
     is_allocation_missing |= !allocation;
     return start;
 }
 
+static struct allocation *allocation_holding(const void *bytes)
+{
+    struct allocation *known;
+    LIST_FOREACH (known, &allocations, links)
+        if ((uintptr_t)bytes - known->start < known->size)
+            return known;
+    return NULL;
+}
+
 static const void *if_on_host(const void *bytes)
 {
-    for (const struct allocation *known = allocations; known; known = known->next)
-        if ((uintptr_t)bytes - known->start < known->size)
-            return NULL;
-    return is_allocation_missing ? NULL : bytes;
+    return is_allocation_missing || allocation_holding(bytes) ? NULL : bytes;
 }
 
 static void forget_allocation(const void *start)
 {
-    struct allocation **link = &allocations;
-    while (*link && (*link)->start != (uintptr_t)start)
-        link = &(*link)->next;
-    struct allocation *allocation = *link;
+    struct allocation *allocation = allocation_holding(start);
     if (allocation)
-        *link = allocation->next;
+        LIST_REMOVE(allocation, links);
     free(allocation);
 }
 

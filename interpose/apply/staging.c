@@ -52,8 +52,8 @@ static void destroy(const struct target *target, struct staging staging)
     size_in_all -= staging.size;
     applier_unlock();
     if (staging.bytes) {
-        DRIVER(target, clEnqueueUnmapMemObject)
-        (staging.mapper, staging.buffer, staging.bytes, 0, NULL, NULL);
+        clEnqueueUnmapMemObject_function *unmap = DRIVER(target, clEnqueueUnmapMemObject);
+        unmap(staging.mapper, staging.buffer, staging.bytes, 0, NULL, NULL);
         DRIVER(target, clFinish)(staging.mapper);
     }
     if (staging.buffer)

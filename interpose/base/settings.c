@@ -40,19 +40,14 @@ static void capture_output(void)
         setenv("CLTAP_OUTPUT", output, 1);
 }
 
-static bool sets(const char *entry, const char *name)
-{
-    size_t length = strlen(name);
-    return strncmp(entry, name, length) == 0 && entry[length] == '=';
-}
-
 static void capture_unknown_name(void)
 {
     static const char prefix[] = "CLTAP_";
     for (char **entry = environ; entry && *entry && !unknown_name[0]; entry++) {
-        bool is_known = sets(*entry, "CLTAP_OUTPUT") || sets(*entry, "CLTAP_PLAN");
+        bool is_known =
+            sets_variable(*entry, "CLTAP_OUTPUT") || sets_variable(*entry, "CLTAP_PLAN");
         for (int i = 0; i < CLTAP_SETTING_COUNT; i++)
-            is_known |= sets(*entry, cltap_setting(i)->variable);
+            is_known |= sets_variable(*entry, cltap_setting(i)->variable);
         size_t length = strcspn(*entry, "=");
         if (!is_known && strncmp(*entry, prefix, strlen(prefix)) == 0 &&
             length < sizeof unknown_name)

@@ -84,6 +84,15 @@ int open_above_stdio(const char *path, int flags, mode_t mode)
     return file;
 }
 
+DIR *open_folder(const char *path)
+{
+    int descriptor = open_above_stdio(path, O_RDONLY | O_DIRECTORY, 0);
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (descriptor >= 0 && !listing)
+        close(descriptor);
+    return listing;
+}
+
 static struct stat first_stderr; /* zero if it was closed */
 
 static void note_stderr(void)
@@ -179,6 +188,18 @@ struct process_status process_status(pid_t pid)
             status.start_ticks = strtoull(field, NULL, 10);
     }
     return status;
+}
+
+bool sets_variable(const char *entry, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(entry, name, length) == 0 && entry[length] == '=';
+}
+
+bool is_under_valgrind(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    return preloaded && strstr(preloaded, "vgpreload");
 }
 
 void make_plain(char *name)

@@ -2,6 +2,7 @@
 #ifndef INTERPOSE_BASE_SYSTEM_H
 #define INTERPOSE_BASE_SYSTEM_H
 
+#include <dirent.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,6 +17,9 @@ void restore_signals(const sigset_t *before);
  * still write to them. Open every file with this.
  */
 int open_above_stdio(const char *path, int flags, mode_t mode);
+
+/* Like opendir, through the above. */
+DIR *open_folder(const char *path);
 
 /* False once the program has closed descriptor 2, or put a file of its own there. */
 bool stderr_is_original(void);
@@ -37,6 +41,11 @@ struct process_status {
 
 /* Zeroes if /proc does not tell. */
 struct process_status process_status(pid_t pid);
+
+/* Whether an entry of the environment, NAME=value, has that name. */
+bool sets_variable(const char *entry, const char *name);
+
+bool is_under_valgrind(void);
 
 /* Replaces all but letters, digits, '.', '_' and '-', to make a part of a file name. */
 void make_plain(char *name);

@@ -3,13 +3,13 @@
 #include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "interpose/base/sandbox.h"
+#include "interpose/base/system.h"
 
 enum { MAX_FAILURES = 3, LARGEST_POINT = 8 };
 
@@ -88,8 +88,7 @@ static bool may_be_trapped(void)
 /* The program's sandbox might kill it for such a helper, and Valgrind would. */
 static bool may_have_helper(void)
 {
-    const char *preloaded = getenv("LD_PRELOAD");
-    return !sandbox_has_filter() && !(preloaded && strstr(preloaded, "vgpreload"));
+    return !sandbox_has_filter() && !is_under_valgrind();
 }
 
 static bool have_helper(const struct thread *thread)

@@ -23,9 +23,9 @@ const struct driver_habits *habits_of(const struct target *target, cl_device_id 
     static const struct driver_habits unknown;
     cl_platform_id platform = NULL;
     char name[64] = "";
+    clGetDeviceInfo_function *ask_device = DRIVER(target, clGetDeviceInfo);
     if (device)
-        DRIVER(target, clGetDeviceInfo)
-    (device, CL_DEVICE_PLATFORM, sizeof(void *), &platform, NULL);
+        ask_device(device, CL_DEVICE_PLATFORM, sizeof(void *), &platform, NULL);
     if (platform)
         DRIVER(target, clGetPlatformInfo)(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
     for (size_t i = 0; i < LENGTH(known); i++)

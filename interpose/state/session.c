@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "interpose/base/locks.h"
+#include "interpose/base/readable.h"
 #include "interpose/base/sandbox.h"
 #include "interpose/base/settings.h"
 #include "interpose/base/system.h"
@@ -107,8 +108,7 @@ static void set_up_process(void)
 
 static void prepare_report(void)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes addresses as numbers */
-    const void *linker_address = (const void *)getauxval(AT_BASE);
+    const void *linker_address = pointer_to(getauxval(AT_BASE));
     struct loaded_object library, linker;
     if (find_loaded_object(&has_started, &library))
         post_run_prepare(library.path,

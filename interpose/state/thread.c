@@ -9,7 +9,7 @@
 THREAD_LOCAL struct thread *current_thread;
 THREAD_LOCAL const void *current_callback;
 
-static struct thread *free_threads;
+static SLIST_HEAD(, thread) free_threads;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -20,10 +20,8 @@ static void thread_end(void *state)
     lock(LOCK_THREADS);
     /* A thread that was cancelled in our own code may have left its state torn. */
     for (struct thread *thread = state; thread; thread = thread->stand_in) {
-        if (thread->visit && !thread->is_in_driver)
-            continue;
-        thread->next_free = free_threads;
-        free_threads = thread;
+        if (!thread->visit || thread->is_in_driver)
+            SLIST_INSERT_HEAD(&free_threads, thread, free_links);
     }
     unlock(LOCK_THREADS);
 }
@@ -39,9 +37,9 @@ static struct thread *take_unused(void)
     static struct thread reserve[4];
     static size_t reserve_used;
     lock(LOCK_THREADS);
-    struct thread *thread = free_threads;
+    struct thread *thread = SLIST_FIRST(&free_threads);
     if (thread)
-        free_threads = thread->next_free;
+        SLIST_REMOVE_HEAD(&free_threads, free_links);
     else if (reserve_used < LENGTH(reserve))
         thread = &reserve[reserve_used++];
     unlock(LOCK_THREADS);
@@ -78,5 +76,5 @@ void threads_after_fork(void)
     if (has_exit_key)
         pthread_setspecific(exit_key, NULL);
     current_thread = NULL;
-    free_threads = NULL;
+    SLIST_INIT(&free_threads);
 }

@@ -4,6 +4,8 @@
 #ifndef INTERPOSE_STATE_THREAD_H
 #define INTERPOSE_STATE_THREAD_H
 
+#include <sys/queue.h>
+
 #include "interpose/stacks/sites.h"
 #include "interpose/state/areas.h"
 #include "interpose/trace/writer.h"
@@ -45,7 +47,7 @@ struct thread {
     struct unhashed_reads *unhashed_reads;
     struct thread *stand_in; /* for the calls of a signal handler; see visit.h */
     bool is_stand_in;
-    struct thread *next_free;
+    SLIST_ENTRY(thread) free_links;
     struct writer writer;
     struct object *objects[1 << OBJECT_CACHE_BITS];
     struct area_cache areas;

@@ -94,15 +94,9 @@ static bool mark_sibling_lost_in(const char *sibling)
  */
 static void tell_a_sibling(const char *folder)
 {
-    int descriptor = file_size_limit() >= CLTAP_BLOCK_SIZE
-                         ? open_above_stdio(folder, O_RDONLY | O_DIRECTORY, 0)
-                         : -1;
-    DIR *listing = descriptor >= 0 ? fdopendir(descriptor) : NULL;
-    if (!listing) {
-        if (descriptor >= 0)
-            close(descriptor);
+    DIR *listing = file_size_limit() >= CLTAP_BLOCK_SIZE ? open_folder(folder) : NULL;
+    if (!listing)
         return;
-    }
     for (struct dirent *entry; (entry = readdir(listing));)
         if (fnmatch("*" CLTAP_FILE_SUFFIX, entry->d_name, 0) == 0 &&
             format_path(path, "%s/%s", folder, entry->d_name) && mark_sibling_lost_in(path))

@@ -38,12 +38,11 @@ static void read_environment(struct environment *environment, pid_t pid)
             read_file(environment->text, MAX_ENVIRONMENT, "/proc/%d/environ", pid);
 }
 
-static const char *value_in(const struct environment *environment, const char *name_and_sign)
+static const char *value_in(const struct environment *environment, const char *name)
 {
-    size_t length = strlen(name_and_sign);
     for (size_t at = 0; at < environment->length; at += strlen(environment->text + at) + 1)
-        if (strncmp(environment->text + at, name_and_sign, length) == 0)
-            return environment->text + at + length;
+        if (sets_variable(environment->text + at, name))
+            return environment->text + at + strlen(name) + 1;
     return "";
 }
 
@@ -52,8 +51,8 @@ static pid_t find_first_process(struct environment *environment)
     pid_t first = getpid();
     for (pid_t parent = getppid(); parent > 0; parent = process_status(parent).parent) {
         read_environment(environment, parent);
-        if (!strstr(value_in(environment, "LD_PRELOAD="), "libcltap") &&
-            !strstr(value_in(environment, "OPENCL_LAYERS="), "libcltap"))
+        if (!strstr(value_in(environment, "LD_PRELOAD"), "libcltap") &&
+            !strstr(value_in(environment, "OPENCL_LAYERS"), "libcltap"))
             break;
         first = parent;
     }
@@ -65,12 +64,9 @@ static bool find_folder_in(const char *place, const char *run)
 {
     char pattern[NAME_MAX];
     snprintf(pattern, sizeof pattern, "cltap-*-%s", run);
-    int descriptor = open_above_stdio(place, O_RDONLY | O_DIRECTORY, 0);
-    DIR *listing = fdopendir(descriptor);
-    if (!listing) {
-        close(descriptor);
+    DIR *listing = open_folder(place);
+    if (!listing)
         return false;
-    }
     bool found = false;
     for (struct dirent *entry; !found && (entry = readdir(listing));)
         found = fnmatch(pattern, entry->d_name, 0) == 0 &&
@@ -118,8 +114,8 @@ static void choose_default_folder(void)
         format_path(place, "%s", settings.start_folder);
 
     /* The run may have changed folder since an earlier process recorded. */
-    if (!find_folder_in(value_in(&environment, "PWD="), run) &&
-        !find_folder_in(value_in(&environment, "OLDPWD="), run))
+    if (!find_folder_in(value_in(&environment, "PWD"), run) &&
+        !find_folder_in(value_in(&environment, "OLDPWD"), run))
         find_or_make_folder_in(place, run);
     free(environment.text);
 }

@@ -97,6 +97,6 @@ void holder_start(void)
     signal(SIGCHLD, SIG_DFL);
     pid_t child = start_report(trace);
     if (child < 0 || !wait_for_report(child))
-        say("recorded. To see the report, run: cltap report '%s'", trace);
+        say_how_to_report(trace);
     _exit((int)strtol(status, NULL, 10));
 }

@@ -33,17 +33,11 @@ static void find_program(void)
     program[0] = '\0';
 }
 
-static bool sets(const char *variable, const char *name_and_sign)
-{
-    return strncmp(variable, name_and_sign, strlen(name_and_sign)) == 0;
-}
-
 /* An exec that fails does no harm, but one that then cannot load the holder would. */
 static bool can_start_holder(void)
 {
-    const char *preloaded = getenv("LD_PRELOAD");
-    bool is_in_valgrind = preloaded && strstr(preloaded, "vgpreload"); /* which has yet to report */
-    if (!program[0] || !linker || sandbox_has_filter() || is_in_valgrind)
+    /* Valgrind has its own report to make, which an exec would lose. */
+    if (!program[0] || !linker || sandbox_has_filter() || is_under_valgrind())
         return false;
     int file = open_above_stdio(library, O_RDONLY, 0);
     return file >= 0 && close(file) == 0;
@@ -66,7 +60,7 @@ static void become_holder(void)
     for (; kept < LENGTH(told); kept++)
         variables[kept] = told[kept];
     for (size_t i = 0; i < count && environ[i]; i++)
-        if (!sets(environ[i], "LD_PRELOAD=") && !sets(environ[i], "OPENCL_LAYERS="))
+        if (!sets_variable(environ[i], "LD_PRELOAD") && !sets_variable(environ[i], "OPENCL_LAYERS"))
             variables[kept++] = environ[i];
     variables[kept] = NULL;
 
@@ -78,11 +72,16 @@ static void become_holder(void)
     restore_signals(&signals);
 }
 
+void say_how_to_report(const char *trace)
+{
+    say("recorded. To see the report, run: cltap report '%s'", trace);
+}
+
 static void report(void)
 {
     if (can_start_holder())
         become_holder();
-    say("recorded. To see the report, run: cltap report '%s'", ending.trace);
+    say_how_to_report(ending.trace);
 }
 
 /* The last thing that `exit` does, after even the oldest handler, is to flush the streams. We leave
@@ -125,5 +124,5 @@ void post_run_arrange(const char *trace, int status)
     ending.status = status;
     ending.thread = pthread_self();
     if (!last_stream || fputc_unlocked('\n', last_stream) == EOF)
-        say("recorded. To see the report, run: cltap report '%s'", trace);
+        say_how_to_report(trace);
 }

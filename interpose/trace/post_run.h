@@ -18,6 +18,9 @@ void post_run_prepare(const char *library, const char *linker);
 /* Call from an exit handler. The report follows the remaining handlers. */
 void post_run_arrange(const char *trace, int status);
 
+/* For when the report could not be written. */
+void say_how_to_report(const char *trace);
+
 /* What the holder is told, in its environment. */
 #define HOLDER_STATUS "_CLTAP_STATUS"
 #define HOLDER_TRACE "_CLTAP_TRACE"
