@@ -157,7 +157,7 @@ bool format_path(char *path, const char *format, ...)
 
 size_t read_file(char *text, size_t size, const char *path_format, ...)
 {
-    char path[NAME_MAX];
+    char path[PATH_MAX];
     va_list values;
     va_start(values, path_format);
     vsnprintf(path, sizeof path, path_format, values);

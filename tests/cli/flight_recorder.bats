@@ -203,6 +203,16 @@ expect_heirs() {
     expect_outcomes '6 timed'
 }
 
+@test "the folder's switch is found however long the folder's path is" {
+    local folder
+    folder=$(printf 'deep/%.0s' {1..100})trace
+    mkdir -p "$folder"
+    cltap stop "$folder"
+    record "$folder" --force -- service serve 5
+    [[ $(count_in "$folder" '^clEnqueue') == 0 ]]
+    [[ $(find "$folder" -name '*.cltrace') ]]
+}
+
 @test "mistakes with these are named" {
     run -2 cltap start absent
     [[ $output == *'cannot open absent'* ]]
