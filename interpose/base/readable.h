@@ -9,6 +9,11 @@
 /* No page is smaller. */
 enum { SMALLEST_PAGE = 4096 };
 
+/* Has the kernel read an aligned word of 4 bytes. Returns 0 if it could, EFAULT if reading it
+ * ourselves would raise a signal, or another error if it may not be asked. May change errno.
+ */
+int error_from_reading(uintptr_t word);
+
 /* Costs a system call for each page, and may change errno. */
 bool is_readable(uintptr_t address, size_t size);
 

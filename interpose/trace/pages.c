@@ -1,10 +1,10 @@
 #include "interpose/trace/pages.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "interpose/base/readable.h"
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23 /* Linux 5.14; older ones refuse it, and fault page by page */
@@ -35,16 +35,10 @@ void pages_make_ready(void *start, size_t size)
     madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE);
 }
 
-/* The kernel reads the last word for us, and fails where we would get the signal. Moving no waiter
- * from one futex to another does nothing else, needs no descriptor, and passes any sandbox.
- */
 bool pages_exist(const void *start, size_t size)
 {
-    static uint32_t other;
     int saved_errno = errno;
-    const char *word = (const char *)start + size - sizeof other;
-    bool exist = syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, NULL, &other, 0) == 0 ||
-                 errno != EFAULT;
+    bool exist = error_from_reading((uintptr_t)start + size - sizeof(uint32_t)) != EFAULT;
     errno = saved_errno;
     return exist;
 }

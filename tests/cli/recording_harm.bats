@@ -79,8 +79,8 @@ run_confined() {
     ((status == 0))
 }
 
-@test "a seccomp filter against files and children is never tripped, and recording goes on" {
-    for scenario in 'forbid-some prctl' 'forbid-some seccomp' forbid-writing; do
+@test "a seccomp filter against files, children or some futexes is never tripped, and recording goes on" {
+    for scenario in 'forbid-some prctl' 'forbid-some seccomp' forbid-writing forbid-futex; do
         # shellcheck disable=SC2086 # a scenario and its argument
         run_confined preloaded CLTAP_REPORT=1 daemons $scenario
         [[ $output == done*'run: cltap report'* ]]

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <linux/futex.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stddef.h>
@@ -81,6 +82,19 @@ static void forbid_opening_to_write(void)
         LOAD(args[2]),
         BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_WRONLY | O_RDWR, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
+        BPF_STMT(BPF_RET | BPF_K, ALLOW),
+    };
+    confine(steps, LENGTH(steps), false);
+}
+
+/* Some filters allow only the futex operations that locks need. */
+static void forbid_one_futex_operation(void)
+{
+    struct sock_filter steps[] = {
+        LOAD(nr),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_futex, 0, 3),
+        LOAD(args[1]),
+        IF_EQUAL(FUTEX_CMP_REQUEUE_PRIVATE, KILL),
         BPF_STMT(BPF_RET | BPF_K, ALLOW),
     };
     confine(steps, LENGTH(steps), false);
@@ -183,6 +197,7 @@ const struct scenario scenarios[] = {
     {"closed-stdout", log_to_closed_stdout},
     {"forbid-some", forbid_files_and_children},
     {"forbid-writing", forbid_opening_to_write},
+    {"forbid-futex", forbid_one_futex_operation},
     {"allow-few", allow_only_own_calls},
     {"drop-root", drop_root},
     {"raw-exit", exit_by_instruction},
