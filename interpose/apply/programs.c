@@ -106,6 +106,13 @@ cl_program tap_clCreateProgramWithBinary(struct call *call, cl_context context, 
     return add(program, may_print, false);
 }
 
+/* As with -DLOG=printf, or with -include of a header. */
+static void note_options(struct program *program, const char *options)
+{
+    if (program && options && (strstr(options, "printf") || strstr(options, "-include")))
+        program->may_print = true;
+}
+
 /* A write can be skipped after a launch only if the kernel declares that argument const, and some
  * drivers tell that only of a program that was built with an option.
  */
@@ -114,6 +121,7 @@ cl_int tap_clBuildProgram(struct call *call, cl_program handle, cl_uint count,
                           program_callback callback, void *data)
 {
     struct program *program = program_of(handle);
+    note_options(program, options);
     char *added = NULL;
     if (program && program->is_from_source && !callback && sites_ask_for(CLTAP_SKIP_WRITE) &&
         asprintf(&added, "%s" ARGUMENT_OPTION, options ? options : "") < 0)

@@ -140,6 +140,14 @@ static void rebuild_from_binaries(void)
     }
 }
 
+/* The source is the quiet one, so only the options show that it may print. */
+static void rebuild_with(const char *options)
+{
+    programs[0] = clCreateProgramWithSource(context, 1, &sources[0], NULL, NULL);
+    CHECK(clBuildProgram(programs[0], 1, &device, options, NULL, NULL));
+    CHECK(clCreateKernelsInProgram(programs[0], 1, &kernels[0], NULL));
+}
+
 static void get_extension(const char *name)
 {
     cl_platform_id platform;
@@ -190,6 +198,8 @@ static void make_call(const char *name)
     ON("known-extension", get_extension("clHostMemAllocINTEL"));
     ON("unknown-extension", get_extension("clCreateCommandBufferKHR"));
     ON("from-binaries", rebuild_from_binaries());
+    ON("build-with-printf", rebuild_with("-DLOG=printf"));
+    ON("build-with-header", rebuild_with("-include log.h"));
     ON("options", show_options());
     ON("fork", fork_and_exit());
     ON("say", printf("| "));

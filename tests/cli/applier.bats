@@ -50,6 +50,8 @@ expect() {
     expect put-off-wait 'write-async launch finish' 'write:4 launch finish'
     expect put-off-wait 'launch-shared finish launch finish' 'launch finish launch flush finish'
     expect put-off-wait 'launch-loud finish' 'launch finish'
+    expect put-off-wait 'build-with-printf launch finish' 'launch finish'
+    expect put-off-wait 'build-with-header launch finish' 'launch finish'
     expect put-off-wait 'launch:2 finish:2' 'launchC finishC'
     expect put-off-wait 'user-event launch finish set-user-event launch finish' \
         'launch finish launch flush finish'
