@@ -191,6 +191,29 @@ void *tap_clDeviceMemAllocINTEL(struct call *call, cl_context context, cl_device
         size);
 }
 
+cl_int tap_clMemFreeINTEL(struct call *call, cl_context context, void *start)
+{
+    forget_allocation(start);
+    return pass_clMemFreeINTEL(call, context, start);
+}
+
+cl_int tap_clMemBlockingFreeINTEL(struct call *call, cl_context context, void *start)
+{
+    forget_allocation(start);
+    return pass_clMemBlockingFreeINTEL(call, context, start);
+}
+
+/* With a callback, the freeing is the program's, and we see its clSVMFree. */
+cl_int tap_clEnqueueSVMFree(struct call *call, cl_command_queue queue, cl_uint count, void **starts,
+                            svm_free_callback callback, void *data, EVENT_PARAMETERS)
+{
+    cl_int status = pass_clEnqueueSVMFree(call, queue, count, starts, callback, data, wait_count,
+                                          wait_list, event);
+    for (cl_uint i = 0; status == CL_SUCCESS && !callback && starts && i < count; i++)
+        forget_allocation(starts[i]);
+    return status;
+}
+
 cl_int tap_clEnqueueSVMMemcpy(struct call *call, cl_command_queue queue, cl_bool blocks, void *to,
                               const void *from, size_t size, EVENT_PARAMETERS)
 {

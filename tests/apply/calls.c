@@ -148,11 +148,33 @@ static void rebuild_with(const char *options)
     CHECK(clCreateKernelsInProgram(programs[0], 1, &kernels[0], NULL));
 }
 
-static void get_extension(const char *name)
+static void *get_extension(const char *name)
 {
     cl_platform_id platform;
     CHECK(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
-    CHECK(!clGetExtensionFunctionAddressForPlatform(platform, name));
+    void *address = clGetExtensionFunctionAddressForPlatform(platform, name);
+    CHECK(!address);
+    return address;
+}
+
+/* Frees memory of the device's in one of four ways, and reads into the host's that takes its place.
+ */
+static void read_into_freed(void)
+{
+    void *source = clSVMAlloc(context, 0, SIZE, 0), *freed = clSVMAlloc(context, 0, LARGE, 0);
+    if (a == 0) {
+        clSVMFree(context, freed);
+    } else if (a == 1) {
+        report(clEnqueueSVMFree(queues[0], 1, &freed, NULL, NULL, 0, NULL, NULL));
+        report(clFinish(queues[0]));
+    } else {
+        cl_int (*free_usm)(cl_context, void *) =
+            get_extension(a == 2 ? "clMemFreeINTEL" : "clMemBlockingFreeINTEL");
+        report(free_usm(context, freed));
+    }
+    void *host = aligned_alloc(4096, LARGE);
+    report(clEnqueueSVMMemcpy(queues[0], CL_TRUE, host, source, 4, 0, NULL, NULL));
+    free(host);
 }
 
 #define ON(word, action)                                                                           \
@@ -182,6 +204,7 @@ static void make_call(const char *name)
     ON("read", report(clEnqueueReadBuffer(queues[0], input, CL_TRUE, 0, 4, &result, 0, 0, 0)));
     ON("read-async", report(clEnqueueReadBuffer(queues[0], output, 0, 0, 4, bytes, 0, 0, 0)));
     ON("read-later", report(clEnqueueReadBuffer(queues[0], input, 0, 0, 4, &result, 0, 0, 0)));
+    ON("read-into-freed", read_into_freed());
     ON("write-and-jump", write_and_jump());
     ON("result", printf("=%u ", result));
     ON("show", show(input));

@@ -148,6 +148,15 @@ expect() {
         'create launch WRITE:4 WRITE:4 create READ =7'
 }
 
+@test "results are compared in host memory that has the address of freed SVM or USM" {
+    local way reads_offset=24 # in struct cltap_scorecard
+    for way in 0 1 2 3; do
+        mkdir "$way"
+        CLTAP_SCORECARDS=$way CLTAP_SCORECARD_DIGEST=1 heard put-off-wait "read-into-freed:$way"
+        (($(od -An -tu8 -j"$reads_offset" -N8 "$way"/*) == 1))
+    done
+}
+
 @test "a jump out of a change loses no earlier write, and leaves no thread locked out" {
     expect merge-writes 'write write-and-jump:4 show finish-on-thread write' \
         'write:4 finish READ =7 finish WRITE:4'
