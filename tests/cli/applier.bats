@@ -166,8 +166,8 @@ expect() {
     [[ $(ldd "$APPLIER") != *libasan* ]] || skip 'the allocator of a sanitizer cannot be interrupted'
     local program=$BUILD/tests/recording/interruptions scenario
     plan_everywhere "$program" >plan
-    for scenario in fork-handlers-call children-call handler-calls jump-at-random \
-        'handler-exits '{1000..1900..100}; do
+    for scenario in fork-handlers-call fork-handlers-lock children-call handler-calls \
+        jump-at-random 'handler-exits '{1000..1900..100}; do
         # shellcheck disable=SC2086 # a list of words
         SIM_MODE=null timeout -s KILL 60 cltap apply plan -- "$program" $scenario
     done

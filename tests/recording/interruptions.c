@@ -107,8 +107,13 @@ static void fork_beside_worker(void)
     pthread_join(worker, NULL);
 }
 
+/* The driver's own fork handler takes its lock before this program's handler takes the mutex. So a
+ * call that needs the driver's lock must not be made under the mutex. On the null driver only the
+ * making of pinned memory needs it, which the applier does at its first change to a write.
+ */
 static void lock_in_fork_handlers(void)
 {
+    use_new_objects();
     before_fork = take_mutex;
     in_parent = in_child = give_mutex;
     fork_beside_worker();
