@@ -19,8 +19,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-/* A relaxed load and store: for values that other threads may change, but that order nothing else.
- */
+/* Relaxed load and store, for values that other threads may change but that order nothing else. */
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define POKE(variable, value) atomic_store_explicit(&(variable), (value), memory_order_relaxed)
 

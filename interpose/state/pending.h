@@ -8,10 +8,10 @@
 
 #include "interpose/base/base.h"
 
-/* Special values of `concurrent`. That is usually 0, and the end of a command on an in-order queue
- * then shows that all earlier ones have ended. But if another thread enqueued 8 while the call that
- * enqueued 9 was under way, the driver may have put them in either order. Entry 9 then has a
- * `concurrent` of 1, and its end proves only that of 7 and earlier.
+/* A command's `concurrent` is usually 0, and on an in-order queue its end then shows that all
+ * earlier ones have ended. But if another thread added command 8 while the call for command 9 was
+ * under way, the driver may have them in either order. Command 9 then has a `concurrent` of 1, and
+ * its end proves only that of 7 and earlier. Two values are special:
  */
 #define ENTRY_IS_UNORDERED UINT32_MAX  /* its end says nothing of earlier commands */
 #define ENTRY_IS_LINK (UINT32_MAX - 1) /* a link to a command that the next one waits for */

@@ -60,8 +60,7 @@ static bool append(int file, struct mapped_chunk *chunk, size_t wanted, size_t n
     return trace_begin_chunk(file, chunk->offset, needed);
 }
 
-/* A ring grows past its own size only by the chunks that threads hold. CLTAP_MAX_SIZE bounds those.
- */
+/* A ring outgrows its size only by the chunks that threads hold. CLTAP_MAX_SIZE bounds those. */
 static bool place_in_ring(int file, struct mapped_chunk *chunk)
 {
     chunk->offset = ring_take_slot();

@@ -105,8 +105,7 @@ void partial_note_destroyed(uint32_t object)
     unlock(LOCK_DEFINITIONS);
 }
 
-/* Writes the records, and frees them. This is done outside the lock, as a new chunk may take long.
- */
+/* Writes the records and frees them. It is done outside the lock, as a new chunk may take long. */
 static void restate(struct writer *writer, char *records, size_t size)
 {
     for (size_t offset = 0; offset < size;) {

@@ -12,8 +12,7 @@ extern INTERNAL atomic_bool trace_is_partial;
 /* Call once the file exists. */
 void partial_begin(uint64_t start_ns);
 
-/* Call before writing any record but a call or plain stamps. False if it must not be written now.
- */
+/* Call before writing any record but a call or plain stamps. False if it must not be written. */
 bool partial_admits(struct writer *writer, struct cltap_record head, const void *record);
 
 /* Call when a call has ended, before its record may shrink to a short form. */

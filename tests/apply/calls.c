@@ -157,8 +157,7 @@ static void *get_extension(const char *name)
     return address;
 }
 
-/* Frees memory of the device's in one of four ways, and reads into the host's that takes its place.
- */
+/* Frees device memory in one of four ways, then reads into host memory at the same address. */
 static void read_into_freed(void)
 {
     void *source = clSVMAlloc(context, 0, SIZE, 0), *freed = clSVMAlloc(context, 0, LARGE, 0);
