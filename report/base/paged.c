@@ -8,17 +8,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/queue.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     /* Of all arrays together. A short trace thus needs no scratch folder. */
     PLAIN_BYTES = 48 << 20,
     GROWTH_BYTES = 8 << 20,
-    JUMPS_BETWEEN_TRIMS = 128,
+    /* Of mapped pages that have been touched since they were last handed back. */
+    RESIDENT_BYTES = 32 << 20,
+    /* One fault maps at most 2 MiB, so this many cannot overshoot that by much. */
+    FAULTS_BETWEEN_LOOKS = 8,
 };
 
 struct paged {
@@ -46,6 +50,8 @@ static void map_scratch_file(struct paged *array)
                         MAP_SHARED | (array->items ? MAP_FIXED : 0), fileno(array->file), 0);
     if (array->items == MAP_FAILED)
         fail_for_room(errno);
+    /* Where the file system has large pages, this saves most of the faults. */
+    madvise(array->items, array->most_bytes, MADV_HUGEPAGE);
 }
 
 void *paged_reserve(size_t most_bytes)
@@ -118,19 +124,36 @@ void paged_free(void *items)
     free(array);
 }
 
-void paged_trim(void)
+/* Of all files that the process has mapped; -1 without /proc. */
+static long resident_file_bytes(void)
 {
-    struct paged *array;
-    pthread_mutex_lock(&lock);
-    LIST_FOREACH (array, &arrays, link)
-        if (array->file)
-            map_scratch_file(array);
-    pthread_mutex_unlock(&lock);
+    long pages = -1;
+    FILE *statm = fopen("/proc/self/statm", "re");
+    if (statm && fscanf(statm, "%*s %*s %ld", &pages) != 1) /* NOLINT(cert-err34-c) */
+        pages = -1;
+    if (statm)
+        fclose(statm);
+    return pages < 0 ? -1 : pages * getpagesize();
 }
 
-void paged_note_jump(void)
+void paged_trim(void)
 {
-    static atomic_uint jumps;
-    if (++jumps % JUMPS_BETWEEN_TRIMS == 0)
-        paged_trim();
+    static _Thread_local long faults_at_last_look;
+    static long bytes_after_trim;
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    long faults = usage.ru_minflt + usage.ru_majflt;
+    if (faults < faults_at_last_look + FAULTS_BETWEEN_LOOKS)
+        return;
+    faults_at_last_look = faults;
+    pthread_mutex_lock(&lock);
+    long bytes = resident_file_bytes();
+    if (bytes < 0 || bytes > bytes_after_trim + RESIDENT_BYTES) {
+        struct paged *array;
+        LIST_FOREACH (array, &arrays, link)
+            if (array->file)
+                map_scratch_file(array);
+        bytes_after_trim = resident_file_bytes();
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -19,12 +19,10 @@ void paged_grow(void *array, size_t bytes);
 
 void paged_free(void *array);
 
-/* Covers every paged array. Other threads may go on using them meanwhile. */
-void paged_trim(void);
-
-/* For reads that jump far from the rest of the work. Each may bring in many pages, so this trims
- * after every few.
+/* Looks at how much has been touched, and hands back the pages of every paged array if that is too
+ * much. It usually takes one quick system call, so a loop can afford it every thousand items or so,
+ * however far apart they lie. Other threads may go on using the arrays meanwhile.
  */
-void paged_note_jump(void);
+void paged_trim(void);
 
 #endif

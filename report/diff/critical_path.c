@@ -8,8 +8,8 @@
 #include "report/diff/critical_path.h"
 
 #include "report/model/graph.h"
+#include "report/model/lags.h"
 #include "report/model/stream.h"
-#include "report/model/timeline.h"
 
 #include <stdlib.h>
 
@@ -18,8 +18,8 @@ struct walk {
     const struct process *process;
     struct critical_path *path;
     int64_t now;
-    const struct call *later;      /* the call that the walk has just left, or NULL */
-    const struct call *trimmed_at; /* where pages of calls were last handed back */
+    const struct call *later; /* the call that the walk has just left, or NULL */
+    size_t steps;
 };
 
 /* Moves the walk back to `to`, and adds the time that it crosses to `account`. */
@@ -38,10 +38,7 @@ static void step_through(struct walk *walk, const struct call *call, int64_t to)
         step_back(walk, call->flags & CALL_WAITS ? to : MAX(to, call->end),
                   &walk->path->untimed_ns);
     step_back(walk, to, &walk->path->call_ns[call_index(walk->model, call)]);
-    if (walk->trimmed_at - call >= CALLS_BETWEEN_TRIMS) {
-        paged_trim();
-        walk->trimmed_at = call;
-    }
+    walk->steps = index_after(walk->steps);
 }
 
 /* A command that starts within this long of being ready was held back by nothing. */
@@ -119,7 +116,7 @@ struct critical_path critical_path_find(const struct model *model)
     EACH (process, model->processes) {
         bool has_calls = process->end_call > process->first_call;
         const struct call *last = has_calls ? call_at(model, process->last_to_return) : NULL;
-        walk_process(&(struct walk){model, process, &path, process->end, NULL, last}, last);
+        walk_process(&(struct walk){model, process, &path, process->end, NULL, 0}, last);
         paged_trim();
     }
     return path;

@@ -33,8 +33,7 @@ struct grouping {
 static struct group *group_of(struct grouping *grouping, const struct call *call)
 {
     bool is_launch = call->role == CLTAP_ROLE_KERNEL;
-    struct likeness likeness = {is_launch ? call->shape : call->bytes, call->caller,
-                                grouping->model->queues.items[call->queue].device,
+    struct likeness likeness = {is_launch ? call->shape : call->bytes, call->caller, call->device,
                                 is_launch ? call->kernel : 0,
                                 call->role | (call->flags & CALL_PINNED)};
     if (grouping->groups.count >= MAX_EXACT_GROUPS)

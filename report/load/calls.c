@@ -105,31 +105,31 @@ static void read_wait_list(struct draft *draft, const uint32_t *events, size_t c
     }
 }
 
-/* Lets later wait lists find the call. */
-static const struct outcome *take_event(struct draft *draft, uint32_t id)
+/* Lets later wait lists find the call. Returns each enum event_use of its event. */
+static unsigned take_event(struct draft *draft, uint32_t id)
 {
-    static const struct outcome none;
     struct loader *run = draft->loader->run;
-    const struct outcome *outcome = id ? find_id(draft->loader, &run->outcomes, id) : NULL;
-    if (!outcome || draft->index == NO_CALL)
-        return &none;
+    const uint8_t *uses = find_id(draft->loader, &run->event_uses, id);
     uint32_t *call =
-        outcome->flags & OUTCOME_AWAITED ? add_id(draft->loader, &run->awaited, id) : NULL;
+        uses && *uses & EVENT_AWAITED ? add_id(draft->loader, &run->awaited, id) : NULL;
     if (call)
         *call = draft->index + 1;
-    return outcome;
+    return uses ? *uses : 0;
+}
+
+static void read_hash(struct draft *draft, const uint64_t *hash)
+{
+    struct model *model = draft->loader->model;
+    if (!model->hashes)
+        model->hashes = PAGED_ARRAY(uint64_t, draft->loader->run->most_calls);
+    model->hashes[draft->index] = *hash;
+    draft->call->flags |= CALL_HASHED;
 }
 
 static void read_extras(struct draft *draft, const struct extras *extras)
 {
     const struct process_loader *loader = draft->loader;
     struct model *model = loader->model;
-    if (extras->is_hashed) {
-        if (!model->hashes)
-            model->hashes = PAGED_ARRAY(uint64_t, loader->run->most_calls);
-        model->hashes[draft->index] = extras->hash;
-        draft->call->flags |= CALL_HASHED;
-    }
     if (extras->host_extent) {
         if (!model->host_extents)
             model->host_extents = PAGED_ARRAY(uint64_t, loader->run->most_calls);
@@ -149,29 +149,41 @@ static void read_extras(struct draft *draft, const struct extras *extras)
     }
 }
 
-static void read_outcome(struct draft *draft, uint32_t event)
+static void read_stamps(struct draft *draft, size_t offset)
 {
     struct call *call = draft->call;
-    const struct outcome *outcome = take_event(draft, event);
-    const struct extras *extras = outcome->flags & OUTCOME_HAS_EXTRAS
-                                      ? find_id(draft->loader, &draft->loader->run->extras, event)
-                                      : NULL;
-    if (extras)
-        read_extras(draft, extras);
-    call->flags |= (outcome->flags & OUTCOME_STAMPS_QUERIED ? CALL_STAMPS_QUERIED : 0) |
-                   (outcome->flags & OUTCOME_STATUS_QUERIED ? CALL_STATUS_QUERIED : 0);
-    draft->tally->events_released += (outcome->flags & OUTCOME_RELEASED) != 0;
-    if (!outcome->status)
+    struct cltap_wide_stamps stamps;
+    if (!stamps_at(draft->loader->file, offset, &stamps))
         return;
     call->flags &= ~CALL_WATCHED;
-    if (outcome->status == 1 + CLTAP_STAMPS_FAILED) {
-        count_failure(draft->loader->run, call->site, -(int16_t)outcome->queued, true, call->start);
+    if (stamps.record.detail == CLTAP_STAMPS_FAILED) {
+        count_failure(draft->loader->run, call->site, -(int16_t)stamps.queued, true, call->start);
         return;
     }
+    uint64_t submit_after = stamps.submit - stamps.queued;
     draft->recorded->status =
-        outcome->status == 1 + CLTAP_STAMPS_READ ? STAMPS_GIVEN : STAMPS_REFUSED;
+        stamps.record.detail == CLTAP_STAMPS_READ ? STAMPS_GIVEN : STAMPS_REFUSED;
     draft->recorded->stamps =
-        (struct raw_stamps){outcome->queued, outcome->start, outcome->end, outcome->submit_after};
+        (struct raw_stamps){stamps.queued, stamps.start, stamps.end,
+                            submit_after <= INT32_MAX ? (int32_t)submit_after : -1};
+}
+
+static void read_outcome(struct draft *draft, uint32_t event)
+{
+    struct process_loader *loader = draft->loader;
+    unsigned uses = take_event(draft, event);
+    draft->call->flags |= (uses & EVENT_STAMPS_QUERIED ? CALL_STAMPS_QUERIED : 0) |
+                          (uses & EVENT_STATUS_QUERIED ? CALL_STATUS_QUERIED : 0);
+    draft->tally->events_released += (uses & EVENT_RELEASED) != 0;
+    const struct outcome *outcome = find_id(loader, &loader->run->outcomes, event);
+    if (!outcome)
+        return;
+    if (outcome->is_hashed)
+        read_hash(draft, find_id(loader, &loader->run->hashes, event));
+    if (outcome->has_extras)
+        read_extras(draft, find_id(loader, &loader->run->extras, event));
+    if (outcome->stamps_at)
+        read_stamps(draft, outcome->stamps_at);
 }
 
 static uint32_t command_flags(const struct draft *draft, unsigned recorded)
@@ -218,10 +230,8 @@ static void read_transfer(struct draft *draft)
     call->offset = MIN(record->offset, MAX_BYTES);
     call->memory = object_index(draft->loader, record->command.object, CLTAP_RECORD_MEMORY);
     call->host_address = record->other_side;
-    if (call->role == CLTAP_ROLE_COPY) {
+    if (call->role == CLTAP_ROLE_COPY)
         call->source = object_index(draft->loader, record->source, CLTAP_RECORD_MEMORY);
-        call->source_offset = record->other_side;
-    }
 
     tally->bytes += call->bytes;
     if (call->role == CLTAP_ROLE_WRITE)
@@ -260,7 +270,8 @@ static void read_command(struct draft *draft)
     call->flags = command_flags(draft, record->flags);
     if (record->wait_count)
         read_wait_list(draft, command_wait_list(record), record->wait_count);
-    read_outcome(draft, record->event);
+    if (record->event && draft->index != NO_CALL)
+        read_outcome(draft, record->event);
     draft->tally->commands++;
     draft->tally->events_asked += (call->flags & CALL_EVENT_ASKED) != 0;
     if (kind == CLTAP_RECORD_TRANSFER && is_transfer(call))
@@ -342,6 +353,15 @@ static uint64_t hash_of_options(const char *options)
     return options ? XXH3_64bits(options, strlen(options)) : 0;
 }
 
+/* Its device times are when it was set, or 0 if it never was. */
+static void read_user_event(struct draft *draft, uint32_t event)
+{
+    const uint64_t *set_ns = find_id(draft->loader, &draft->loader->run->set_times, event);
+    take_event(draft, event);
+    if (set_ns && *set_ns)
+        draft->call->device_start = draft->call->device_end = run_time(draft->loader, *set_ns);
+}
+
 static void read_object_call(struct draft *draft)
 {
     const struct cltap_object_call *record = draft->record;
@@ -360,12 +380,10 @@ static void read_object_call(struct draft *draft)
         call->asked_for = hash_of_options(object_text(draft->loader, record->object));
         note_build(draft->loader, call->program, draft->index);
         break;
-    case CLTAP_ROLE_CREATE_USER_EVENT: {
-        /* Its device times are when it was set, or 0 if it never was. */
-        uint64_t set_ns = take_event(draft, record->object)->end;
-        call->device_start = call->device_end = set_ns ? run_time(draft->loader, set_ns) : 0;
+    case CLTAP_ROLE_CREATE_USER_EVENT:
+        if (record->object && draft->index != NO_CALL)
+            read_user_event(draft, record->object);
         break;
-    }
     case CLTAP_ROLE_FINISH:
         call->flags = CALL_WAITS;
         draft->tally->waits++;
@@ -399,9 +417,9 @@ static void read_poll(struct draft *draft)
     /* The record was counted as one call that lasts as long as all its queries and their gaps. */
     draft->tally->calls += call->bytes - 1;
     draft->tally->host_ns += MIN(record->inside_ns, MAX_TIME_NS) - host_ns(call);
-    struct outcome *outcome = find_id(draft->loader, &draft->loader->run->outcomes, record->event);
-    if (outcome && !(outcome->flags & OUTCOME_POLL_COUNTED)) {
-        outcome->flags |= OUTCOME_POLL_COUNTED;
+    uint8_t *uses = find_id(draft->loader, &draft->loader->run->event_uses, record->event);
+    if (uses && !(*uses & EVENT_POLL_COUNTED)) {
+        *uses |= EVENT_POLL_COUNTED;
         draft->tally->polled_events++;
     }
     if (!is_polling_loop(record)) {

@@ -34,6 +34,8 @@ static char *new_page(struct id_table *table)
 
 char *id_table_find_page(struct id_table *table, uint64_t key, bool adds)
 {
+    struct recent_id_page *recent = &table->recent[key % RECENT_ID_PAGES];
+    *recent = (struct recent_id_page){key, NULL};
     uint32_t number;
     if (!index_find(&table->numbers, &key, sizeof key, &number)) {
         if (!adds || table->pages_left == 0)
@@ -43,6 +45,5 @@ char *id_table_find_page(struct id_table *table, uint64_t key, bool adds)
         char *page = new_page(table);
         *APPEND(table->pages) = page;
     }
-    table->recent[key % RECENT_ID_PAGES] = (struct recent_id_page){key, table->pages.items[number]};
-    return table->pages.items[number];
+    return recent->items = table->pages.items[number];
 }

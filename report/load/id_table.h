@@ -16,8 +16,8 @@ struct id_table {
     ARRAY(char *) pages, slabs;
     size_t slab_pages_left;
     struct recent_id_page {
-        uint64_t key;
-        char *items;
+        uint64_t key; /* never 0 */
+        char *items;  /* NULL if there is no such page */
     } recent[RECENT_ID_PAGES];
 };
 
@@ -31,10 +31,11 @@ char *id_table_find_page(struct id_table *table, uint64_t key, bool adds);
  */
 static inline void *id_table_item(struct id_table *table, uint32_t process, uint32_t id, bool adds)
 {
-    uint64_t key = (uint64_t)process << 32 | id >> ID_PAGE_BITS;
+    uint64_t key = 1 + ((uint64_t)process << 32 | id >> ID_PAGE_BITS);
     const struct recent_id_page *recent = &table->recent[key % RECENT_ID_PAGES];
-    char *page =
-        recent->items && recent->key == key ? recent->items : id_table_find_page(table, key, adds);
+    char *page = recent->key == key && (recent->items || !adds)
+                     ? recent->items
+                     : id_table_find_page(table, key, adds);
     return page ? page + id % (1 << ID_PAGE_BITS) * table->item_size : NULL;
 }
 

@@ -43,6 +43,9 @@ static void open_loader(struct loader *run)
     run->sites = id_table_create(sizeof(struct recorded_site), pages);
     run->outcomes = id_table_create(sizeof(struct outcome), pages);
     run->extras = id_table_create(sizeof(struct extras), pages);
+    run->hashes = id_table_create(sizeof(uint64_t), pages);
+    run->event_uses = id_table_create(sizeof(uint8_t), pages);
+    run->set_times = id_table_create(sizeof(uint64_t), pages);
     run->awaited = id_table_create(sizeof(uint32_t), pages);
     run->processes = NEW_ARRAY(struct process_loader, run->model->trace->files.count);
     add_unknown_objects(run);
@@ -56,8 +59,8 @@ static void close_loader(struct loader *run)
     }
     EACH (kernel, run->kernels)
         free(kernel->arguments.items);
-    struct id_table *tables[] = {&run->objects, &run->sites, &run->outcomes, &run->extras,
-                                 &run->awaited};
+    struct id_table *tables[] = {&run->objects, &run->sites,      &run->outcomes,  &run->extras,
+                                 &run->hashes,  &run->event_uses, &run->set_times, &run->awaited};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         id_table_free(tables[i]);
     struct index *indexes[] = {&run->devices,  &run->kernel_names, &run->shapes,
@@ -96,8 +99,25 @@ static struct process process_of(const struct trace_file *file, int64_t start)
     };
 }
 
+static bool survey_next_calls(void *state, size_t file)
+{
+    struct loader *run = state;
+    survey_calls(&run->processes[file]);
+    return file + 1 < run->model->trace->files.count;
+}
+
+static bool survey_next_outcomes(void *state, size_t file)
+{
+    struct loader *run = state;
+    if (run->processes[file].process)
+        survey_outcomes(&run->processes[file]);
+    return file + 1 < run->model->trace->files.count;
+}
+
 static void survey_run(struct loader *run)
 {
+    enum { USUAL_COMMAND_BYTES = 40 };
+    size_t bytes = 0;
     struct model *model = run->model;
     struct trace_file *files = model->trace->files.items;
     /* Loaders point at their processes, so the array must not move. */
@@ -114,9 +134,10 @@ static void survey_run(struct loader *run)
             loader->process = &model->processes.items[model->processes.count++];
             *loader->process = process_of(file, start);
         }
-        survey_process(loader);
-        paged_trim();
+        bytes += file->size;
     }
+    struct job halves[] = {{survey_next_calls, run, false}, {survey_next_outcomes, run, false}};
+    run_jobs(halves, COUNT_OF(halves), SIZE_MAX, bytes / USUAL_COMMAND_BYTES);
     places_name_sites(model->places, run->calls_by_caller.items);
     run->site_of_place = NEW_ARRAY(uint32_t, model->places->sites.count);
     model->caller_tallies = NEW_ARRAY(struct tally, model->places->callers.count);
@@ -157,21 +178,43 @@ static bool narrowing_fits(const struct model *model, const struct narrowing *na
     return true;
 }
 
-/* Reading one block and placing the one before take about as long, so they run side by side. */
+enum { RING_BLOCKS = 4 };
+
+/* A block is read, then its stamps are put on the host's clock, then it is linked and placed. The
+ * three run side by side, each on a different block.
+ */
 struct pipeline {
+    struct loader *run;
     struct reading *reading;
     struct timeline *timeline;
-    struct recorded_block *next, *previous;
-    bool has_next, has_previous;
+    struct recorded_block ring[RING_BLOCKS];
 };
 
-static void run_stage(void *context, size_t stage)
+static bool read_next(void *state, size_t number)
 {
-    struct pipeline *pipeline = context;
-    if (stage == 0)
-        pipeline->has_next = read_block(pipeline->reading, pipeline->next);
-    else if (pipeline->has_previous)
-        timeline_add(pipeline->timeline, pipeline->previous);
+    struct pipeline *pipeline = state;
+    struct recorded_block *block = &pipeline->ring[number % RING_BLOCKS];
+    read_block(pipeline->reading, block);
+    paged_trim();
+    progress_show("Reading",
+                  0.2 + 0.8 * pipeline->run->model->calls.count / (pipeline->run->most_calls + 1));
+    return !block->ends_run;
+}
+
+static bool set_next_on_clock(void *state, size_t number)
+{
+    struct pipeline *pipeline = state;
+    struct recorded_block *block = &pipeline->ring[number % RING_BLOCKS];
+    timeline_set_on_clock(pipeline->timeline, block);
+    return !block->ends_run;
+}
+
+static bool place_next(void *state, size_t number)
+{
+    struct pipeline *pipeline = state;
+    struct recorded_block *block = &pipeline->ring[number % RING_BLOCKS];
+    timeline_place(pipeline->timeline, block);
+    return !block->ends_run;
 }
 
 static void read_run(struct loader *run)
@@ -181,26 +224,18 @@ static void read_run(struct loader *run)
     model->calls.items = paged_reserve((run->most_calls + 1) * sizeof *model->calls.items);
     model->lists.items = paged_reserve((1 + run->most_launches + most_bindings) * sizeof(uint32_t));
     paged_grow(model->lists.items, ++model->lists.count * sizeof(uint32_t));
-    struct recorded_block *blocks = NEW_ARRAY(struct recorded_block, 2);
-    struct pipeline pipeline = {
-        reading_open(run), timeline_open(model, run->most_calls, run->most_waits + most_bindings),
-        &blocks[0], &blocks[1], .has_next = true};
-    for (size_t trimmed_at = 0; pipeline.has_next;) {
-        in_parallel(run_stage, &pipeline, 2, run->most_calls);
-        struct recorded_block *spare = pipeline.previous;
-        pipeline.previous = pipeline.next;
-        pipeline.next = spare;
-        pipeline.has_previous = true;
-        if (model->calls.count >= trimmed_at + CALLS_BETWEEN_TRIMS) {
-            paged_trim();
-            trimmed_at = model->calls.count;
-            progress_show("Reading", 0.2 + 0.8 * trimmed_at / run->most_calls);
-        }
-    }
-    reading_close(pipeline.reading);
-    free(blocks);
+    struct pipeline *pipeline = NEW_ARRAY(struct pipeline, 1);
+    pipeline->run = run;
+    pipeline->reading = reading_open(run);
+    pipeline->timeline = timeline_open(model, run->most_calls, run->most_waits + most_bindings);
+    struct job stages[] = {{read_next, pipeline, false},
+                           {set_next_on_clock, pipeline, true},
+                           {place_next, pipeline, true}};
+    run_jobs(stages, COUNT_OF(stages), RING_BLOCKS, run->most_calls);
+    reading_close(pipeline->reading);
     mark_repeated_builds(run);
-    timeline_close(pipeline.timeline);
+    timeline_close(pipeline->timeline);
+    free(pipeline);
 }
 
 static void add_up_tallies(struct loader *run)
@@ -304,7 +339,7 @@ void model_free(struct model *model)
     FREE_ALL(model->processes.items, model->threads.items, model->devices.items,
              model->queues.items, model->memories.items, model->programs.items,
              model->kernels.items, model->shapes.items, model->sites.items, model->failures.items,
-             model->scopes.items, model->scope_visits.items, model->watches.items,
+             model->scopes.items, model->scope_visits.items, model->watches.items, model->blocks,
              model->caller_tallies, model->test_tallies.items, model->calibration.devices.items);
     void *paged[] = {model->calls.items,  model->edges.items, model->lists.items,    model->hashes,
                      model->host_extents, model->pauses,      model->last_dependents};

@@ -10,6 +10,7 @@
 #include "report/load/id_table.h"
 #include "report/load/load.h"
 #include "report/timeline/recorded.h"
+#include "report/trace/records.h"
 
 /* What a process's object id stands for. */
 struct object {
@@ -27,28 +28,26 @@ struct recorded_site {
     uint32_t use, caller;
 };
 
-enum outcome_flag {
-    OUTCOME_AWAITED = 1 << 0,
-    OUTCOME_STAMPS_QUERIED = 1 << 1,
-    OUTCOME_STATUS_QUERIED = 1 << 2,
-    OUTCOME_RELEASED = 1 << 3,
-    OUTCOME_HAS_EXTRAS = 1 << 4,
-    OUTCOME_POLL_COUNTED = 1 << 5,
+/* What the program's later calls do with an event. */
+enum event_use {
+    EVENT_AWAITED = 1 << 0,
+    EVENT_STAMPS_QUERIED = 1 << 1,
+    EVENT_STATUS_QUERIED = 1 << 2,
+    EVENT_RELEASED = 1 << 3,
+    EVENT_POLL_COUNTED = 1 << 4,
 };
 
-/* What later records say of an event. */
+/* What later records say of a command. Every command has one, so it only says where to look. */
 struct outcome {
-    uint64_t queued, start, end; /* of a user event, `end` is when it was set */
-    int32_t submit_after;
-    uint8_t status; /* one more than the enum cltap_stamps_status, or 0 */
-    uint8_t flags;  /* enum outcome_flag */
+    uint64_t stamps_at : 61; /* in the file, or 0 */
+    bool is_read : 1;        /* those stamps hold times, and no later ones replace them */
+    bool is_hashed : 1, has_extras : 1;
 };
 
-/* The same, of the few events that have it. */
+/* The same, of the few commands that have it. */
 struct extras {
-    uint64_t hash, host_extent;
+    uint64_t host_extent;
     const struct cltap_host_use *host_use;
-    bool is_hashed;
 };
 
 struct argument {
@@ -124,8 +123,12 @@ struct loader {
     struct model *model;
     const struct model_options *options;
     struct process_loader *processes; /* by file */
-    struct id_table objects, sites, outcomes, extras;
-    struct id_table awaited; /* by event: one more than the index of its call */
+    struct id_table objects, sites;
+    /* By event. */
+    struct id_table outcomes, extras, hashes;
+    struct id_table event_uses; /* enum event_use, in a byte */
+    struct id_table set_times;  /* of a user event, as recorded */
+    struct id_table awaited;    /* one more than the index of its call */
     ARRAY(struct thread_reading) threads;
     ARRAY(struct module *) modules;
     ARRAY(struct kernel_object) kernels;
@@ -146,7 +149,7 @@ static inline void *add_id(struct process_loader *loader, struct id_table *table
 {
     void *item = id_table_item(table, loader->number, id, true);
     if (!item)
-        loader->file->damaged = true;
+        note_damage(loader->file);
     return item;
 }
 
@@ -181,8 +184,10 @@ static inline int64_t run_time(const struct process_loader *loader, uint64_t rec
     return clamp(recorded + loader->clock_shift, 0, MAX_TIME_NS);
 }
 
-/* survey.c */
-void survey_process(struct process_loader *loader);
+/* survey.c and outcomes.c */
+enum { RECORDS_BETWEEN_TRIMS = 1 << 12 };
+void survey_calls(struct process_loader *loader);
+void survey_outcomes(struct process_loader *loader);
 
 /* definitions.c: a record may name an id that a later one defines, hence the last step. */
 struct definitions *definitions_begin(struct process_loader *loader);
@@ -199,9 +204,9 @@ void find_blanks(struct process_loader *loader, size_t first_visit);
 uint32_t caller_of(struct process_loader *loader, uint32_t site_id, enum cltap_function function);
 uint32_t site_of_caller(struct loader *run, uint32_t caller, int64_t time);
 
-/* reading.c: fills the block from the next process that has calls left; false after the last. */
+/* reading.c: fills the block from the next process that has calls left. */
 struct reading *reading_open(struct loader *run);
-bool read_block(struct reading *reading, struct recorded_block *block);
+void read_block(struct reading *reading, struct recorded_block *block);
 void reading_close(struct reading *reading);
 
 /* calls.c */

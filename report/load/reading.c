@@ -1,8 +1,8 @@
 /* The second pass: each process's calls, merged across its threads in order of time. */
 #include "report/base/heap.h"
 #include "report/base/paged.h"
-#include "report/base/progress.h"
 #include "report/load/loader.h"
+#include "report/model/lags.h"
 
 #include <CL/cl.h>
 #include <assert.h>
@@ -29,18 +29,28 @@ struct reading {
     struct heap spans;       /* by the time of their next calls */
     struct cursor **cursors; /* by span, while it is being read */
     struct counts counts;
-    size_t block_start; /* the index of the block's first call */
     size_t next_change;
     uint32_t test;
     int64_t latest_start;
     bool has_begun;
 };
 
+/* False if only processes that are left out remain. */
+static bool find_next_process(struct reading *reading)
+{
+    struct loader *run = reading->run;
+    size_t files = run->model->trace->files.count;
+    while (reading->next_file < files && !run->processes[reading->next_file].process)
+        reading->next_file++;
+    return reading->next_file < files;
+}
+
 struct reading *reading_open(struct loader *run)
 {
     struct reading *reading = NEW_ARRAY(struct reading, 1);
     reading->run = run;
     reading->counts.by_caller = NEW_ARRAY(struct tally, run->model->places->callers.count);
+    find_next_process(reading);
     return reading;
 }
 
@@ -161,7 +171,7 @@ static void read_thread_time(struct reading *reading, const struct cltap_thread_
     thread->gap_ns = 0;
     thread->pause.runnable_ns += MIN(runnable_ns, idle_ns);
     thread->pause.slept_ns += MAX(idle_ns - runnable_ns, 0);
-    if (thread->call != NO_CALL && thread->call >= reading->block_start)
+    if (thread->call != NO_CALL && thread->call >= reading->run->model->calls.count)
         give_pause(reading->run, thread, thread->call);
 }
 
@@ -169,6 +179,8 @@ static void keep_call(struct reading *reading, struct draft *draft, struct recor
 {
     struct call *call = draft->call;
     struct thread_reading *thread = &reading->run->threads.items[call->thread];
+    call->device = reading->run->model->queues.items[call->queue].device;
+    call->lags = choose_lags(call);
     call->own_ns = MIN(thread->own_ns, UINT32_MAX);
     call->quick_ns = MIN(thread->quick_ns, UINT32_MAX);
     call->quick_site = thread->quick_ns ? thread->quick_site : call->site;
@@ -179,7 +191,7 @@ static void keep_call(struct reading *reading, struct draft *draft, struct recor
         give_pause(reading->run, thread, draft->index);
     if (call->flags & CALL_WAITS)
         draft->tally->blocked_ns += host_ns(call);
-    thread->call = reading->run->model->calls.count++;
+    thread->call = draft->index;
     block->wait_count += block->recorded[block->count++].wait_count;
 }
 
@@ -253,7 +265,7 @@ static void read_call(struct reading *reading, const struct cltap_call *record,
         time_after(loader, record->start_ns, reading->latest_start);
     follow_scopes(reading, start);
     /* The call is drafted in the next free place, which it keeps only if it joins the timeline. */
-    struct call *call = &model->calls.items[model->calls.count];
+    struct call *call = &block->calls[block->count];
     *call = (struct call){
         .start = start,
         .end = record->end_ns ? time_after(loader, record->end_ns, start) : start,
@@ -279,8 +291,8 @@ static void read_call(struct reading *reading, const struct cltap_call *record,
     thread->call = NO_CALL;
     if (!model->narrowed || is_wanted(model, &reading->run->options->narrowing, call)) {
         /* A file that changes while it is read may hold more calls than the survey saw. */
-        if (joins_timeline(record) && model->calls.count < reading->run->most_calls)
-            draft.index = model->calls.count;
+        if (joins_timeline(record) && call_index(model, call) < reading->run->most_calls)
+            draft.index = call_index(model, call);
         count_call(reading, &draft, block);
     } else if (record->end_ns && record->result == CL_SUCCESS) {
         /* It may still set an argument, or be the first use that a later call then is not. */
@@ -292,7 +304,7 @@ static void read_call(struct reading *reading, const struct cltap_call *record,
 static void advance(struct reading *reading, struct cursor *cursor)
 {
     const struct cltap_record *record;
-    while ((record = next_record(&cursor->walk)) && record->kind < CLTAP_RECORD_CALL)
+    while ((record = next_but_outcomes(&cursor->walk)) && record->kind < CLTAP_RECORD_CALL)
         if (record->kind == CLTAP_RECORD_THREAD_TIME)
             read_thread_time(reading, (const void *)record,
                              &reading->run->threads.items[cursor->span->thread]);
@@ -330,14 +342,10 @@ static void read_turn(struct reading *reading, struct recorded_block *block)
         free(cursor);
 }
 
-static bool begin_process(struct reading *reading)
+static void begin_process(struct reading *reading)
 {
     struct loader *run = reading->run;
-    size_t files = run->model->trace->files.count;
-    while (reading->next_file < files && !run->processes[reading->next_file].process)
-        reading->next_file++;
-    if (reading->next_file == files)
-        return false;
+    assert(reading->next_file < run->model->trace->files.count);
     struct process_loader *loader = reading->loader = &run->processes[reading->next_file++];
     reading->cursors = NEW_ARRAY(struct cursor *, loader->spans.count);
     for (size_t i = 0; i < loader->spans.count; i++)
@@ -346,7 +354,6 @@ static bool begin_process(struct reading *reading)
     reading->next_change = reading->test = 0;
     reading->has_begun = false;
     loader->process->first_call = run->model->calls.count;
-    return true;
 }
 
 static void end_process(struct reading *reading)
@@ -361,14 +368,13 @@ static void end_process(struct reading *reading)
     reading->loader = NULL;
 }
 
-bool read_block(struct reading *reading, struct recorded_block *block)
+void read_block(struct reading *reading, struct recorded_block *block)
 {
     struct loader *run = reading->run;
     struct model *model = run->model;
     block->begins_process = !reading->loader;
-    if (block->begins_process && !begin_process(reading))
-        return false;
-    reading->block_start = model->calls.count;
+    if (block->begins_process)
+        begin_process(reading);
     block->process = reading->loader->process;
     block->calls = model->calls.items + model->calls.count;
     block->count = block->wait_count = 0;
@@ -377,8 +383,9 @@ bool read_block(struct reading *reading, struct recorded_block *block)
                    sizeof *model->calls.items);
     while (reading->spans.count && has_room(block))
         read_turn(reading, block);
+    model->calls.count += block->count;
     block->ends_process = reading->spans.count == 0;
     if (block->ends_process)
         end_process(reading);
-    return true;
+    block->ends_run = block->ends_process && !find_next_process(reading);
 }

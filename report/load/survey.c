@@ -1,4 +1,4 @@
-/* The first pass over a file. See loader.h. */
+/* The half of the survey that reads definitions and calls. See loader.h. */
 #include "report/base/paged.h"
 #include "report/base/progress.h"
 #include "report/load/loader.h"
@@ -6,7 +6,7 @@
 #include <CL/cl.h>
 #include <stdlib.h>
 
-enum { RECORDS_BETWEEN_TRIMS = 1 << 19, MOST_MACHINE_SAMPLES = 1 << 16, FEW_MACHINE_SAMPLES = 64 };
+enum { MOST_MACHINE_SAMPLES = 1 << 16, FEW_MACHINE_SAMPLES = 64 };
 
 /* A site and a function that it calls. The site's stack may be defined further on. */
 struct use {
@@ -39,33 +39,11 @@ static void switch_thread(struct survey *survey, uint32_t id, uint32_t tid)
     APPEND(survey->run->threads)->call = NO_CALL;
 }
 
-static void flag_event(struct survey *survey, uint32_t event, enum outcome_flag flag)
+static void note_event_use(struct survey *survey, uint32_t event, enum event_use use)
 {
-    struct outcome *outcome = add_id(survey->loader, &survey->run->outcomes, event);
-    if (outcome)
-        outcome->flags |= flag;
-}
-
-static struct extras *extras_of(struct survey *survey, uint32_t event)
-{
-    flag_event(survey, event, OUTCOME_HAS_EXTRAS);
-    return add_id(survey->loader, &survey->run->extras, event);
-}
-
-static void note_stamps(struct survey *survey, const struct cltap_record *head, uint32_t event,
-                        uint64_t queued, uint64_t submit, uint64_t start, uint64_t end)
-{
-    struct outcome *outcome = add_id(survey->loader, &survey->run->outcomes, event);
-    if (!outcome || outcome->status == 1 + CLTAP_STAMPS_READ)
-        return;
-    *outcome = (struct outcome){
-        .queued = queued,
-        .start = start,
-        .end = end,
-        .submit_after = submit - queued <= INT32_MAX ? (int32_t)(submit - queued) : -1,
-        .status = 1 + MIN(head->detail, CLTAP_STAMPS_FAILED + 1),
-        .flags = outcome->flags,
-    };
+    uint8_t *uses = add_id(survey->loader, &survey->run->event_uses, event);
+    if (uses)
+        *uses |= use;
 }
 
 /* Drops every other sample of a long run, but never the first or the latest. */
@@ -91,52 +69,22 @@ static void note_scope(struct survey *survey, const struct cltap_scope *record)
                                   record->record.detail,           order,          record};
 }
 
-/* Returns false for a record that is none of these. */
-static bool note_fact(struct survey *survey, const void *record)
+static void note_other(struct survey *survey, const struct cltap_record *record)
 {
-    const struct cltap_stamps *stamps = record;
-    const struct cltap_wide_stamps *wide = record;
-    struct extras *extras;
-    switch (stamps->record.kind) {
-    case CLTAP_RECORD_STAMPS:
-        note_stamps(survey, record, stamps->event, stamps->queued,
-                    stamps->queued + stamps->submit_after, stamps->queued + stamps->start_after,
-                    stamps->queued + stamps->end_after);
-        return true;
-    case CLTAP_RECORD_WIDE_STAMPS:
-        note_stamps(survey, record, wide->event, wide->queued, wide->submit, wide->start,
-                    wide->end);
-        return true;
-    case CLTAP_RECORD_HASH:
-        if ((extras = extras_of(survey, ((const struct cltap_hash *)record)->event))) {
-            extras->hash = ((const struct cltap_hash *)record)->hash;
-            extras->is_hashed = true;
-        }
-        return true;
-    case CLTAP_RECORD_HOST_EXTENT:
-        if ((extras = extras_of(survey, ((const struct cltap_host_extent *)record)->event)))
-            extras->host_extent = ((const struct cltap_host_extent *)record)->bytes;
-        return true;
-    case CLTAP_RECORD_HOST_USE:
-        if ((extras = extras_of(survey, ((const struct cltap_host_use *)record)->event)))
-            extras->host_use = record;
-        return true;
-    case CLTAP_RECORD_MACHINE:
-        note_machine(survey, record);
-        return true;
-    case CLTAP_RECORD_SCOPE:
-        note_scope(survey, record);
-        return true;
-    default:
-        return false;
-    }
+    /* Queues keep their numbers when a process is left out, so its objects are read. */
+    if (survey->loader->process && record->kind == CLTAP_RECORD_MACHINE)
+        note_machine(survey, (const void *)record);
+    else if (survey->loader->process && record->kind == CLTAP_RECORD_SCOPE)
+        note_scope(survey, (const void *)record);
+    else
+        read_definition(survey->definitions, record);
 }
 
 static void note_wait_list(struct survey *survey, const uint32_t *events, size_t count)
 {
     survey->run->most_waits += count;
     for (size_t i = 0; i < count; i++)
-        flag_event(survey, events[i], OUTCOME_AWAITED);
+        note_event_use(survey, events[i], EVENT_AWAITED);
 }
 
 static void note_object_call(struct survey *survey, const struct cltap_object_call *record)
@@ -144,13 +92,13 @@ static void note_object_call(struct survey *survey, const struct cltap_object_ca
     enum cltap_function function = function_of(&record->call);
     unsigned flags = record->call.record.detail;
     if (function == CLTAP_clSetUserEventStatus && record->call.result == CL_SUCCESS) {
-        struct outcome *outcome = add_id(survey->loader, &survey->run->outcomes, record->object);
-        if (outcome && !outcome->status)
-            outcome->end = record->call.start_ns;
+        uint64_t *set_ns = add_id(survey->loader, &survey->run->set_times, record->object);
+        if (set_ns)
+            *set_ns = record->call.start_ns;
     } else if (flags & CLTAP_OBJECT_IS_EVENT && flags & CLTAP_OBJECT_DESTROYED) {
-        flag_event(survey, record->object, OUTCOME_RELEASED);
+        note_event_use(survey, record->object, EVENT_RELEASED);
     } else if (flags & CLTAP_OBJECT_IS_EVENT && function == CLTAP_clGetEventProfilingInfo) {
-        flag_event(survey, record->object, OUTCOME_STAMPS_QUERIED);
+        note_event_use(survey, record->object, EVENT_STAMPS_QUERIED);
     }
 }
 
@@ -198,7 +146,7 @@ static void note_call(struct survey *survey, const void *record)
     } else if (kind == CLTAP_RECORD_POLL) {
         const struct cltap_poll *poll = record;
         note_wait_list(survey, &poll->event, 1);
-        flag_event(survey, poll->event, OUTCOME_STATUS_QUERIED);
+        note_event_use(survey, poll->event, EVENT_STATUS_QUERIED);
     } else if (kind == CLTAP_RECORD_OBJECT_CALL) {
         note_object_call(survey, record);
     }
@@ -210,7 +158,7 @@ static void walk_records(struct survey *survey)
     struct record_walk walk = walk_file(loader->file);
     struct span *span = NULL;
     size_t chunk_end = 0, count = 0;
-    for (const struct cltap_record *record; (record = next_record(&walk));) {
+    for (const struct cltap_record *record; (record = next_but_outcomes(&walk));) {
         if (++count % RECORDS_BETWEEN_TRIMS == 0) {
             paged_trim();
             progress_show("Reading", 0.2 * walk.offset / loader->file->size);
@@ -224,9 +172,7 @@ static void walk_records(struct survey *survey)
         if (!survey->has_thread)
             switch_thread(survey, 0, 0);
         if (record->kind < CLTAP_RECORD_CALL && record->kind != CLTAP_RECORD_THREAD_TIME) {
-            /* Queues keep their numbers when a process is left out, so its objects are read. */
-            if (!loader->process || !note_fact(survey, record))
-                read_definition(survey->definitions, record);
+            note_other(survey, record);
             continue;
         }
         if (!loader->process)
@@ -250,7 +196,7 @@ static int earliest_sample_first(const void *a, const void *b)
     return COMPARE(((const struct machine_sample *)a)->at, ((const struct machine_sample *)b)->at);
 }
 
-void survey_process(struct process_loader *loader)
+void survey_calls(struct process_loader *loader)
 {
     struct loader *run = loader->run;
     size_t first_visit = run->model->scope_visits.count;

@@ -57,11 +57,11 @@ struct call {
         uint32_t kernel;  /* that is launched, made or released */
         uint32_t program; /* that is made, built or released */
     };
-    uint32_t flags;     /* enum call_flag */
-    uint8_t role;       /* enum cltap_role */
-    uint8_t direction;  /* enum cltap_direction */
-    uint8_t host_use;   /* enum cltap_host_use_flag: what --watch saw */
-    bool has_long_edge; /* to a call that a pass has long handed back: see paged_note_jump */
+    uint32_t flags;    /* enum call_flag */
+    uint8_t role;      /* enum cltap_role */
+    uint8_t direction; /* enum cltap_direction */
+    uint8_t host_use;  /* enum cltap_host_use_flag: what --watch saw */
+    uint8_t lags;      /* see call_lags */
 
     union {
         uint64_t offset;
@@ -70,10 +70,7 @@ struct call {
     };
     union {
         uint64_t host_address;
-        struct {
-            uint32_t source;        /* the memory that a copy reads */
-            uint32_t source_offset; /* its low half */
-        };
+        uint32_t source; /* the memory that a copy reads */
         struct {
             uint32_t shape;
             uint32_t launched_program;
@@ -83,7 +80,9 @@ struct call {
          */
         uint32_t object;
     };
-    uint32_t first_edge, edge_count; /* see call_edges */
+    uint32_t first_edge; /* see call_edges */
+    uint16_t edge_count;
+    uint16_t device; /* its queue's, which nearly every pass needs */
     /* Of all that a command or a wait depends on, the one that ended last; or NO_CALL. */
     uint32_t awaited;
     /* Of a command: the first call whose return told the host that it was complete. That is the

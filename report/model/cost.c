@@ -6,11 +6,6 @@ const char *cost_source_name(enum cost_source source)
     return names[source];
 }
 
-int size_class(uint64_t bytes)
-{
-    return bytes <= 16 ? 0 : MIN((61 - __builtin_clzll(bytes - 1)) / 2, SIZE_CLASS_COUNT - 1);
-}
-
 uint64_t size_class_limit(int size_class)
 {
     return (uint64_t)16 << (2 * size_class);

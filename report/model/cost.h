@@ -41,7 +41,12 @@ const char *cost_source_name(enum cost_source source); /* assumed, fitted or cal
 
 /* Class 0 holds sizes up to 16 bytes, and each class after it up to four times the one before. */
 enum { SIZE_CLASS_COUNT = 18 };
-int size_class(uint64_t bytes);
+
+static inline int size_class(uint64_t bytes)
+{
+    return bytes <= 16 ? 0 : MIN((61 - __builtin_clzll(bytes - 1)) / 2, SIZE_CLASS_COUNT - 1);
+}
+
 uint64_t size_class_limit(int size_class);
 
 #endif

@@ -164,8 +164,8 @@ struct device {
     const struct device_calibration *calibration; /* or NULL */
     const struct device_profile *profile;
     struct cost_line costs[TRANSFER_TYPE_COUNT];
-    struct lags lags[TINY_COUNT];
-    struct lags sampled_out_lags[TINY_COUNT]; /* the same without profiling */
+    /* By kind, and then by kind again for the commands that sampled timing does not profile. */
+    struct lags lags[2 * TINY_COUNT];
     /* Where the cost of profiling comes from; the last, from between this run's timed windows. */
     enum { OWN_COST_UNKNOWN, OWN_COST_TYPICAL, OWN_COST_CALIBRATED, OWN_COST_SAMPLED } own_cost;
     struct phases phases[ROLE_COUNT];
@@ -240,6 +240,11 @@ struct edge {
     uint32_t kind : 4, distance : 28;
 };
 
+/* The roles among a block of calls, a bit for each, and among those that are not routine. */
+struct block_roles {
+    uint32_t all, unusual;
+};
+
 struct model {
     struct pool *pool;
     struct trace *trace;
@@ -272,6 +277,7 @@ struct model {
     uint64_t *host_extents;    /* by call, where CALL_HAS_HOST_GAPS */
     struct pause *pauses;      /* by call, where CALL_HAS_PAUSE */
     uint32_t *last_dependents; /* by call, where CALL_HAS_FAR_DEPENDENT */
+    struct block_roles *blocks;
 
     struct tally total, functions[CLTAP_FUNCTION_COUNT];
     bool narrowed;
@@ -323,7 +329,7 @@ static inline struct access call_access(const struct model *model, const struct 
 
 static inline struct device *call_device(const struct model *model, const struct call *call)
 {
-    return &model->devices.items[model->queues.items[call->queue].device];
+    return &model->devices.items[call->device];
 }
 
 static inline uint32_t call_index(const struct model *model, const struct call *call)

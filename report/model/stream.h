@@ -21,9 +21,9 @@
 struct visitor {
     void (*see)(void *state, const struct call *call);
     void *state;
-    uint32_t roles;     /* a ROLE_BIT for each that it wants; 0 for all */
-    bool skips_routine; /* it wants no call of which is_routine holds, and so costs next to nothing
-                         */
+    uint32_t roles; /* a ROLE_BIT for each that it wants; 0 for all */
+    /* It wants no call for which is_routine holds, so most blocks are never shown to it. */
+    bool skips_routine;
     /* Either may be NULL. Processes come one after another, even those that ran side by side. */
     void (*begin_process)(void *state, const struct process *process);
     void (*end_process)(void *state, const struct process *process);
@@ -32,10 +32,23 @@ struct visitor {
 /* One pass. A visitor with no `see` is passed over. */
 void visit_calls(const struct model *model, const struct visitor *visitors, size_t count);
 
+/* A block fits in a core's own cache. */
+enum { BLOCK_CALLS = 2048 };
+
+/* Each call must be noted once it is placed, as a pass skips the blocks that a visitor has no use
+ * for.
+ */
+static inline void note_in_block(struct model *model, const struct call *call)
+{
+    struct block_roles *block = &model->blocks[call_index(model, call) / BLOCK_CALLS];
+    block->all |= ROLE_BIT(call->role);
+    block->unusual |= is_routine(call) ? 0 : ROLE_BIT(call->role);
+}
+
 /* Zeroed scratch with an item for each call, which is paged as the calls are. Use paged_free. */
 #define BY_CALL(model, type) PAGED_ARRAY(type, (model)->calls.count)
 
-enum { CALLS_BETWEEN_TRIMS = 1 << 16 };
+enum { CALLS_BETWEEN_TRIMS = 1 << 10 };
 
 static inline const struct call *call_at(const struct model *model, size_t index)
 {

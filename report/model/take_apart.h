@@ -3,8 +3,8 @@
 #define REPORT_MODEL_TAKE_APART_H
 
 #include "report/model/cost.h"
+#include "report/model/lags.h"
 #include "report/model/step.h"
-#include "report/model/timeline.h"
 
 /* A small command on an idle queue that starts within this many usual lags was only unlucky. */
 enum { JITTER_LAGS = 4 };

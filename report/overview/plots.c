@@ -73,7 +73,7 @@ static void plot_call(void *state, const struct call *call)
     struct plotting *plotting = state;
     if (!is_plotted(call))
         return;
-    uint32_t device = plotting->model->queues.items[call->queue].device;
+    uint32_t device = call->device;
     uint32_t *number =
         &plotting->numbers[(size_t)device * PLOTTED_TYPES + call_transfer_type(call)];
     if (!*number && plotting->plots.count < plotting->most_plots) {

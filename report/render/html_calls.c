@@ -13,7 +13,6 @@ enum {
 };
 
 /* Calls that lie far apart each bring in pages of their own. */
-enum { CALLS_READ_BETWEEN_TRIMS = 256 };
 
 struct call_list call_list_open(const struct model *model, const struct lanes *lanes)
 {
@@ -160,8 +159,7 @@ json_t *call_number(struct call_list *list, uint32_t call)
     uint32_t number = index_add(&list->call_numbers, &call, sizeof call);
     if (number == json_array_size(list->calls)) {
         json_array_append_new(list->calls, call_json(list, call_at(list->model, call)));
-        if ((number + 1) % CALLS_READ_BETWEEN_TRIMS == 0)
-            paged_trim();
+        paged_trim();
     }
     return json_integer(number);
 }

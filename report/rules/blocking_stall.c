@@ -3,7 +3,7 @@
  * Removing one wait often only moves the stall to the next, so a loop's waits are advised together,
  * in up to three findings: what is safe; that and what needs a check; all that and a redesign.
  */
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/loops.h"
 #include "report/rules/wait_sites.h"
 

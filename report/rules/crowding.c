@@ -1,6 +1,6 @@
 #include "report/rules/crowding.h"
 
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 
 #include <CL/cl.h>
 

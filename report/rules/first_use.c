@@ -1,5 +1,5 @@
 /* Compilation and other costs of first use: avoidable when they repeat, else worth knowing. */
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/rule.h"
 
 struct site_state {

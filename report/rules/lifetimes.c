@@ -1,7 +1,7 @@
 #include "report/rules/lifetimes.h"
 
 #include "report/model/cost.h"
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 
 #include <CL/cl.h>
 

@@ -74,8 +74,7 @@ static void judge_group(const struct model *model, struct group *group, best_rat
     const struct device *device = call_device(model, example);
     enum transfer_type transfer_type = call_transfer_type(example);
     double mean = (double)group->matches.bytes / group->matches.count;
-    double seen = best_nearby(best[model->queues.items[example->queue].device][transfer_type],
-                              size_class(mean));
+    double seen = best_nearby(best[example->device][transfer_type], size_class(mean));
     enum cause cause = cause_of(model, example);
     bool has_cause = cause >= ODD_POINTER;
     group->source = device->costs[transfer_type].bandwidth_source;
@@ -216,9 +215,8 @@ static void measure_groups(const struct model *model, struct group *groups, best
         struct spread spread = samples_finish(&group->ns_per_megabyte);
         group->bytes_per_ns = 1e6 / MAX(spread.median, 1);
         group->quickest_bytes_per_ns = 1e6 / MAX(spread.p10, 1);
-        double *rate =
-            &best[model->queues.items[example->queue].device][call_transfer_type(example)]
-                 [size_class(group->matches.bytes / group->matches.count)];
+        double *rate = &best[example->device][call_transfer_type(example)]
+                            [size_class(group->matches.bytes / group->matches.count)];
         if (sets_the_standard(example))
             *rate = MAX(*rate, group->bytes_per_ns);
     }

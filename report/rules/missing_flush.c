@@ -1,5 +1,5 @@
 /* Commands that lie unsent while the host does other work, until a flush or a wait sends them. */
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/missed_overlap.h"
 
 #include <CL/cl.h>

@@ -1,7 +1,7 @@
 /* Data that need not cross the link: one value that a fill could write, contents that take turns in
  * a buffer, and bytes that a map fetches only to have them overwritten.
  */
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/rule.h"
 
 #include <CL/cl.h>

@@ -1,7 +1,7 @@
 #include "report/rules/pinning.h"
 
 #include "report/model/cost.h"
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/thresholds.h"
 
 void extend_host_extent(struct host_extent *extent, const struct call *call)

@@ -321,7 +321,7 @@ static void end_process(void *state, const struct process *process)
         if (wait) {
             purposes->ends_queue[call_index(follower->model, wait)] = true;
             purposes->sites[wait->site].ends_queue++;
-            paged_note_jump();
+            paged_trim();
         }
     }
     for (size_t i = 0; i < follower->model->sites.count; i++) {

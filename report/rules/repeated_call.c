@@ -5,7 +5,7 @@
  * that it need not have made, all of those that it makes, builds and first launches count as the
  * context's.
  */
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/made_objects.h"
 #include "report/rules/queries.h"
 

@@ -3,7 +3,7 @@
  * A burst is a run of them from one line, with nothing between that could use the data: it can
  * become one transfer. Where a kernel follows each, merging them means batching the loop's steps.
  */
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/feedback.h"
 #include "report/rules/purposes.h"
 #include "report/rules/sequence.h"
@@ -105,9 +105,7 @@ static void see(void *context, const struct call *call)
     struct state *state = context;
     const struct model *model = state->model;
     state->launches[call->thread] += computes(call);
-    if (moves_data(call) &&
-        call->bytes <=
-            state->limits[model->queues.items[call->queue].device][call_transfer_type(call)])
+    if (moves_data(call) && call->bytes <= state->limits[call->device][call_transfer_type(call)])
         note_small(state, call);
     for (size_t i = 0, count = access_count(model, call); i < count; i++)
         state->memories[call_access(model, call, i).memory].last_use = call_index(model, call);

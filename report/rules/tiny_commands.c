@@ -1,6 +1,6 @@
 /* Floods of launches, markers and barriers, each of which costs more to send than to run. */
 #include "report/model/graph.h"
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/rule.h"
 
 #include <CL/cl.h>

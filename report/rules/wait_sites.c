@@ -1,6 +1,6 @@
 #include "report/rules/wait_sites.h"
 
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/rules/feedback.h"
 #include "report/rules/loops.h"
 

@@ -75,7 +75,7 @@ static void see(void *state, const struct call *call)
     const struct model *model = explaining->model;
     if (!is_large(call))
         return;
-    uint32_t device = model->queues.items[call->queue].device;
+    uint32_t device = call->device;
     struct bandwidth_gap *gap = &explaining->gaps[2 * device + (call->role == CLTAP_ROLE_READ)];
     if (gap->count == 0) {
         *gap = (struct bandwidth_gap){.device = device, .role = call->role};

@@ -18,7 +18,7 @@ struct gathering {
 static void see(void *state, const struct call *call)
 {
     struct gathering *gathering = state;
-    uint32_t device = gathering->model->queues.items[call->queue].device;
+    uint32_t device = call->device;
     struct gathered *group = &gathering->groups[device * ROLE_COUNT + call->role];
     int64_t service = has_measured_service(call) ? service_ns(call) : UNMEASURED;
     gathering->sampled_out += (call->flags & CALL_SAMPLED_OUT) != 0;

@@ -1,8 +1,8 @@
 #include "report/summary/sweep.h"
 
 #include "report/model/graph.h"
+#include "report/model/lags.h"
 #include "report/model/stream.h"
-#include "report/model/timeline.h"
 
 #include <stdlib.h>
 

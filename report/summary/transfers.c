@@ -36,7 +36,7 @@ static struct transfer_group finish(const struct model *model, struct gathered *
     const struct call *example = gathered->example;
     struct spread first_service = samples_finish(&gathered->first_service);
     struct transfer_group group = {
-        .device = model->queues.items[example->queue].device,
+        .device = example->device,
         .role = example->role,
         .transfer_type = call_transfer_type(example),
         .kind = pool_printf(model->pool, "%s%s", role_name(example->role),
@@ -70,7 +70,7 @@ static void see(void *state, const struct call *call)
 {
     struct gathering *gathering = state;
     const struct model *model = gathering->model;
-    struct gathered **groups = &gathering->devices[model->queues.items[call->queue].device];
+    struct gathered **groups = &gathering->devices[call->device];
     if (!*groups)
         *groups = new_groups(model);
     int kind = (call->role - CLTAP_ROLE_WRITE) * 2 + ((call->flags & CALL_PINNED) != 0);

@@ -23,6 +23,7 @@ struct timeline *timeline_open(struct model *model, size_t most_calls, size_t mo
 {
     struct timeline *timeline = NEW_ARRAY(struct timeline, 1);
     assume_costs(model);
+    model->blocks = NEW_ARRAY(struct block_roles, most_calls / BLOCK_CALLS + 1);
     *timeline = (struct timeline){.model = model,
                                   .clocks = clocks_open(model),
                                   .linker = linker_open(model, most_calls, most_listed),
@@ -30,10 +31,14 @@ struct timeline *timeline_open(struct model *model, size_t most_calls, size_t mo
     return timeline;
 }
 
-void timeline_add(struct timeline *timeline, struct recorded_block *block)
+void timeline_set_on_clock(struct timeline *timeline, struct recorded_block *block)
+{
+    fit_clocks(timeline->clocks, block);
+}
+
+void timeline_place(struct timeline *timeline, const struct recorded_block *block)
 {
     size_t end = call_index(timeline->model, block->calls) + block->count;
-    fit_clocks(timeline->clocks, block);
     struct settled settled = link_block(timeline->linker, block);
     if (!block->ends_process)
         end = end - timeline->placed > MOST_UNPLACED_CALLS ? settled.untimed : settled.all;

@@ -15,7 +15,10 @@
  * wait lists and buffers among their arguments.
  */
 struct timeline *timeline_open(struct model *model, size_t most_calls, size_t most_listed);
-void timeline_add(struct timeline *timeline, struct recorded_block *block);
+
+/* Each block goes to one and then the other. The two may work on different blocks at once. */
+void timeline_set_on_clock(struct timeline *timeline, struct recorded_block *block);
+void timeline_place(struct timeline *timeline, const struct recorded_block *block);
 
 /* Also learns the devices' costs from the finished timeline. */
 void timeline_close(struct timeline *timeline);

@@ -60,7 +60,7 @@ void clocks_close(struct clocks *clocks)
 
 static struct clock *clock_of(const struct clocks *clocks, const struct call *call)
 {
-    return &clocks->devices[clocks->model->queues.items[call->queue].device];
+    return &clocks->devices[call->device];
 }
 
 static struct fit *last_fit(const struct clock *clock)

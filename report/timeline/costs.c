@@ -235,8 +235,7 @@ struct observed_costs {
 static void see_transfer(void *state, const struct call *call)
 {
     struct observed_costs *observed = state;
-    struct transfer_type_observations **transfer_types =
-        &observed->devices[observed->model->queues.items[call->queue].device];
+    struct transfer_type_observations **transfer_types = &observed->devices[call->device];
     if (!*transfer_types)
         *transfer_types = NEW_ARRAY(struct transfer_type_observations, TRANSFER_TYPE_COUNT);
     observe(&(*transfer_types)[call_transfer_type(call)], observed->model, call);

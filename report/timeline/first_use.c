@@ -1,6 +1,6 @@
 /* Infers what the first use of a buffer or a kernel cost beyond later ones. */
 #include "report/model/cost.h"
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/timeline/learning.h"
 
 #include <stdlib.h>
@@ -63,15 +63,11 @@ void infer_first_uses(void *state)
     int64_t *kernel_times = NEW_ARRAY(int64_t, model->shapes.count);
     for (size_t i = 0; i < model->shapes.count; i++)
         kernel_times[i] = samples_finish(&observed->shapes[i]).median;
-    size_t trimmed_at = 0;
     EACH (index, observed->first_uses) {
         struct call *call = &model->calls.items[*index];
         int64_t extra_ns = service_ns(call) - usual_service_ns(model, call, kernel_times);
         call->first_use_ns = MAX(MAX(extra_ns, extra_enqueue_ns(model, call)), 0);
-        if (*index >= trimmed_at + CALLS_BETWEEN_TRIMS) {
-            paged_trim();
-            trimmed_at = *index;
-        }
+        paged_trim();
     }
     FREE_ALL(kernel_times, observed->shapes, observed->first_uses.items, observed);
 }

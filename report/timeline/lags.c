@@ -1,5 +1,5 @@
 /* The fixed costs of each kind of command on each device. */
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 #include "report/timeline/learning.h"
 #include "report/timeline/profiling_cost.h"
 
@@ -46,7 +46,7 @@ static void see_call(void *state, const struct call *call)
 {
     struct observed_run *run = state;
     const struct call *command = awaited_command(run->model, call);
-    struct observed_lags *device = &run->devices[run->model->queues.items[command->queue].device];
+    struct observed_lags *device = &run->devices[command->device];
     struct samples *samples = device->samples[tiny_kind(command)];
     int64_t busy_until = device->busy_until;
     if (is_command(call))

@@ -38,13 +38,17 @@ struct memory_links {
 struct linker {
     struct model *model;
     size_t most_calls, most_edges;
+    size_t edge_count; /* not kept in the model, whose cache line other threads read */
     struct thread_links *threads;
     struct queue_links *queues;
     struct memory_links *memories;
     struct call **last_kernels; /* by device */
     struct call *latest;        /* of any thread */
     ARRAY(struct call *) ended; /* the last calls of threads */
+    /* A stack of commands whose own sources are yet to be marked. It seldom holds more than its
+     * top. */
     ARRAY(struct call *) to_complete;
+    struct call *next_to_complete;
     size_t pending, pending_untimed;
     struct settled settled;
     bool has_many_orders; /* as against one in-order queue, which keeps all the order there is */
@@ -70,6 +74,7 @@ struct linker *linker_open(struct model *model, size_t most_calls, size_t most_l
 
 void linker_close(struct linker *linker)
 {
+    linker->model->edges.count = linker->edge_count;
     free(linker->threads);
     free(linker->queues);
     paged_free(linker->memories);
@@ -84,10 +89,6 @@ static void note_far_dependent(struct linker *linker, struct call *source, struc
     struct model *model = linker->model;
     if (!model->last_dependents)
         model->last_dependents = PAGED_ARRAY(uint32_t, linker->most_calls);
-    if (call - source > CALLS_BETWEEN_TRIMS) {
-        call->has_long_edge = true;
-        paged_note_jump();
-    }
     source->flags |= CALL_HAS_FAR_DEPENDENT;
     model->last_dependents[call_index(model, source)] = call_index(model, call);
 }
@@ -190,7 +191,7 @@ static void link_memories(struct linker *linker, struct call *call)
 
 static void link_kernel(struct linker *linker, struct call *call)
 {
-    struct call **last = &linker->last_kernels[linker->model->queues.items[call->queue].device];
+    struct call **last = &linker->last_kernels[call->device];
     bool is_timed = call->flags & CALL_TIMED;
     if (was_over_by(linker, *last, call, is_timed ? call->device_start : call->start))
         add_edge(linker, call, EDGE_KERNEL_TURN, *last);
@@ -207,15 +208,24 @@ static struct call *previous_in_queue(const struct model *model, struct call *co
     return NULL;
 }
 
-static void mark_complete(struct linker *linker, struct call *command, const struct call *wait)
+/* False if it is no command, or was complete already. */
+static bool mark_one(struct linker *linker, struct call *command, const struct call *wait)
 {
     if (!is_command(command) || command->completed_by != NO_CALL)
-        return;
+        return false;
     command->completed_by = call_index(linker->model, wait);
     linker->pending--;
     linker->pending_untimed -= !(command->flags & CALL_TIMED);
-    if (command != wait)
-        *APPEND(linker->to_complete) = command;
+    return true;
+}
+
+static void mark_complete(struct linker *linker, struct call *command, const struct call *wait)
+{
+    if (!mark_one(linker, command, wait))
+        return;
+    if (linker->next_to_complete)
+        *APPEND(linker->to_complete) = linker->next_to_complete;
+    linker->next_to_complete = command;
 }
 
 static void complete_queue(struct linker *linker, struct call *last, const struct call *call,
@@ -248,12 +258,14 @@ static void complete_sources(struct linker *linker, struct call *call, const str
 
 static void complete_wait(struct linker *linker, struct call *wait)
 {
-    mark_complete(linker, wait, wait);
-    complete_sources(linker, wait, wait);
-    for (size_t done = 1; linker->to_complete.count; done++) {
-        complete_sources(linker, linker->to_complete.items[--linker->to_complete.count], wait);
-        if (done % CALLS_BETWEEN_TRIMS == 0)
-            paged_trim();
+    mark_one(linker, wait, wait);
+    struct call *call = wait;
+    for (size_t done = 0; call; done = index_after(done)) {
+        complete_sources(linker, call, wait);
+        call = linker->next_to_complete;
+        linker->next_to_complete = NULL;
+        if (!call && linker->to_complete.count)
+            call = linker->to_complete.items[--linker->to_complete.count];
     }
 }
 
@@ -278,7 +290,7 @@ static void link_call(struct linker *linker, struct call *call, const uint32_t *
 {
     struct model *model = linker->model;
     struct call *last_command = linker->queues[call->queue].last_command;
-    call->first_edge = model->edges.count;
+    call->first_edge = linker->edge_count;
     link_thread(linker, call);
     if (is_command(call)) {
         link_queue(linker, call, wait_count > 0);
@@ -297,7 +309,7 @@ static void link_call(struct linker *linker, struct call *call, const uint32_t *
         add_edge(linker, call, EDGE_WAIT_LIST, &model->calls.items[waits[i]]);
         model->calls.items[waits[i]].flags |= CALL_AWAITED;
     }
-    model->edges.count += call->edge_count;
+    linker->edge_count += call->edge_count;
     if (call->flags & CALL_WAITS)
         complete_wait(linker, call);
     note_return(linker, call);
@@ -330,12 +342,13 @@ struct settled link_block(struct linker *linker, const struct recorded_block *bl
     if (block->begins_process)
         begin_process(linker, block->process);
     paged_grow(model->edges.items,
-               MIN(model->edges.count + most_edges_of(linker, block), linker->most_edges) *
+               MIN(linker->edge_count + most_edges_of(linker, block), linker->most_edges) *
                    sizeof *model->edges.items);
     const uint32_t *waits = block->waits;
-    for (size_t i = 0; i < block->count; waits += block->recorded[i++].wait_count) {
+    for (size_t i = 0; i < block->count; i = index_after(i)) {
         link_call(linker, &block->calls[i], waits, block->recorded[i].wait_count);
-        assert(model->edges.count <= linker->most_edges);
+        waits += block->recorded[i].wait_count;
+        assert(linker->edge_count <= linker->most_edges);
         if (linker->pending == 0)
             linker->settled.all = call_index(model, &block->calls[i]) + 1;
         if (linker->pending_untimed == 0)

@@ -102,6 +102,8 @@ static void place_command(struct placer *placer, struct call *call, const struct
 static void place_wait(struct placer *placer, struct call *call, const struct call *awaited)
 {
     call->queue = awaited->queue;
+    call->device = awaited->device;
+    call->lags = awaited->lags;
     call->device_start = awaited->device_start;
     call->device_end = awaited->device_end;
     call->flags |= awaited->flags & (CALL_TIMED | CALL_PROFILED);
@@ -123,8 +125,6 @@ void place_calls(struct placer *placer, size_t first, size_t end)
         plan_untimed(placer->estimator, placer->process, first, end);
     for (size_t i = first; i < end; i = index_after(i)) {
         struct call *call = &calls[i];
-        if (call->has_long_edge)
-            paged_note_jump();
         const struct call *awaited = find_awaited(placer, call);
         call->awaited = awaited ? call_index(model, awaited) : NO_CALL;
         if (call->end >= placer->last_return) {
@@ -135,6 +135,7 @@ void place_calls(struct placer *placer, size_t first, size_t end)
             place_command(placer, call, awaited);
         else if (awaited)
             place_wait(placer, call, awaited);
+        note_in_block(model, call);
     }
 }
 

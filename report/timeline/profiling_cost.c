@@ -1,6 +1,6 @@
 #include "report/timeline/profiling_cost.h"
 
-#include "report/model/timeline.h"
+#include "report/model/lags.h"
 
 /* Fewer commands than this, within the windows or between them, show too little. */
 enum { LEAST_SAMPLES = 16 };
@@ -107,7 +107,7 @@ void apportion_profiling_cost(struct device *device, struct sampled_costs *sampl
         if (is_paid_in_call(&plain, &profiled))
             apportion_fixed_cost(lags, profiled.waited_ns - plain.waited_ns,
                                  kind == TINY_KERNEL ? device->profile->kernel_stamps_ns : 0);
-        device->sampled_out_lags[kind] = (struct lags){
+        device->lags[TINY_COUNT + kind] = (struct lags){
             .enqueue_ns = lags->enqueue_ns - lags->own_enqueue_ns,
             .issue_ns = lags->issue_ns - lags->own_issue_ns,
             .follow_ns = lags->follow_ns - lags->own_follow_ns,

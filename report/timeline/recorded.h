@@ -18,11 +18,11 @@ struct recorded_call {
     uint32_t wait_count; /* how many of the block's `waits` are its own */
 };
 
-enum { RECORDED_BLOCK_CALLS = 1 << 14 };
+enum { RECORDED_BLOCK_CALLS = 1 << 12 };
 
 struct recorded_block {
     struct process *process;
-    bool begins_process, ends_process;
+    bool begins_process, ends_process, ends_run;
     struct call *calls; /* already in their place among the model's */
     size_t count;
     struct recorded_call recorded[RECORDED_BLOCK_CALLS];

@@ -6,6 +6,7 @@
 #include "report/timeline/stamps.h"
 
 #include <CL/cl.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -58,15 +59,19 @@ void screen_close(struct screen *screen)
 
 void reject_stamps(struct model *model, struct call *call, enum stamp_fault fault)
 {
+    /* Placing rejects stamps too, on another thread. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct device *device = call_device(model, call);
+    pthread_mutex_lock(&lock);
     device->stamp_faults[fault]++;
     device->first_faulty_call = MIN(device->first_faulty_call, call_index(model, call));
+    pthread_mutex_unlock(&lock);
     call->flags &= ~CALL_TIMED;
 }
 
 static struct device_screen *device_of(const struct screen *screen, const struct call *call)
 {
-    return &screen->devices[screen->model->queues.items[call->queue].device];
+    return &screen->devices[call->device];
 }
 
 static bool is_map_or_unmap(const struct call *call)

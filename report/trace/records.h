@@ -46,6 +46,20 @@ static inline uint64_t record_time(const struct cltap_record *record)
     return ns;
 }
 
+_Static_assert(offsetof(struct cltap_wide_stamps, event) == offsetof(struct cltap_stamps, event) &&
+                   offsetof(struct cltap_hash, event) == offsetof(struct cltap_stamps, event) &&
+                   offsetof(struct cltap_host_use, event) == offsetof(struct cltap_stamps, event) &&
+                   offsetof(struct cltap_host_extent, event) ==
+                       offsetof(struct cltap_stamps, event),
+               "every outcome has its event in one place");
+
+static inline uint32_t outcome_event(const struct cltap_record *record)
+{
+    uint32_t event;
+    memcpy(&event, (const char *)record + offsetof(struct cltap_stamps, event), sizeof event);
+    return event;
+}
+
 static inline bool is_call_record(const struct cltap_record *record)
 {
     return record->kind >= CLTAP_RECORD_CALL && record->kind != CLTAP_RECORD_BOUND_ARGUMENT;

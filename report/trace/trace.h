@@ -30,6 +30,12 @@ struct trace_file {
     } resident;
 };
 
+/* Several threads may meet the damage at once. */
+static inline void note_damage(struct trace_file *file)
+{
+    __atomic_store_n(&file->damaged, true, __ATOMIC_RELAXED);
+}
+
 struct trace {
     struct pool *pool;
     const char *path;
@@ -78,6 +84,17 @@ struct record_walk walk_span(struct trace_file *file, size_t begin, size_t end);
  * A call or stamps may lie in the walk, until its next record. Others last as long as the trace.
  */
 const struct cltap_record *next_record(struct record_walk *walk);
+
+/* An *outcome* is a record that says more of a command, which it names by its event: stamps, a
+ * hash, or what the host did with the data. These two skip the other records without checking them.
+ */
+const struct cltap_record *next_outcome(struct record_walk *walk);
+const struct cltap_record *next_but_outcomes(struct record_walk *walk);
+
+/* The stamps that a walk found at that `record_offset`; false if the file has changed since. No
+ * other thread may be walking the file.
+ */
+bool stamps_at(struct trace_file *file, size_t offset, struct cltap_wide_stamps *stamps);
 
 const uint32_t *command_wait_list(const struct cltap_command *command);
 

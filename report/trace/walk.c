@@ -48,6 +48,12 @@ static const uint8_t fixed_sizes[UINT8_MAX + 1] = {
     [CLTAP_RECORD_LAUNCH] = sizeof(struct cltap_launch),
 };
 
+static const bool is_outcome[UINT8_MAX + 1] = {
+    [CLTAP_RECORD_STAMPS] = true,   [CLTAP_RECORD_WIDE_STAMPS] = true,
+    [CLTAP_SHORT_STAMPS] = true,    [CLTAP_RECORD_HASH] = true,
+    [CLTAP_RECORD_HOST_USE] = true, [CLTAP_RECORD_HOST_EXTENT] = true,
+};
+
 static size_t wait_list_offset(const struct cltap_command *command)
 {
     const struct cltap_record *record = &command->call.record;
@@ -146,11 +152,6 @@ static void release_pages(struct record_walk *walk)
     pthread_mutex_unlock(&lock);
 }
 
-static void note_damage(struct record_walk *walk)
-{
-    __atomic_store_n(&walk->file->damaged, true, __ATOMIC_RELAXED);
-}
-
 static uint32_t head_at(const unsigned char *place)
 {
     return *(const uint32_t *)place;
@@ -175,7 +176,7 @@ static bool enter_next_chunk(struct record_walk *walk)
         if (opens_chunk(chunk)) {
             size_t size = chunk->size, left = walk->end - walk->offset;
             if (size > left)
-                note_damage(walk);
+                note_damage(walk->file);
             walk->chunk_end = walk->offset + MAX(MIN(size, left), sizeof *chunk);
             walk->offset += sizeof *chunk;
             walk->expects_end_mark = true;
@@ -183,7 +184,7 @@ static bool enter_next_chunk(struct record_walk *walk)
         }
         /* Space past the last chunk may be reserved and still blank. */
         if (chunk->magic || walk->offset < file->header.used_bytes)
-            note_damage(walk);
+            note_damage(walk->file);
     }
     walk->offset = MIN(walk->offset, walk->end);
     release_pages(walk);
@@ -191,12 +192,14 @@ static bool enter_next_chunk(struct record_walk *walk)
     return false;
 }
 
-/* The record that a short form at the walk's offset refers to, or NULL if none can be there. */
-static inline const struct cltap_record *model_at(const struct record_walk *walk, size_t distance)
+/* The record that a short form refers to, or NULL if none can be there. */
+static inline const struct cltap_record *model_of(const struct trace_file *file, const void *form,
+                                                  size_t distance)
 {
-    if (distance == 0 || distance % sizeof(uint64_t) || distance > walk->offset)
+    const unsigned char *place = form;
+    if (distance == 0 || distance % sizeof(uint64_t) || distance > (size_t)(place - file->bytes))
         return NULL;
-    return (const void *)(walk->file->bytes + walk->offset - distance);
+    return (const void *)(place - distance);
 }
 
 /* Each of these is given a record that lies within its chunk, and returns NULL if it is corrupt. */
@@ -206,7 +209,7 @@ expand_call(struct record_walk *walk, const struct cltap_short_call *form, size_
 {
     const size_t bare_size = offsetof(struct cltap_short_call, changed);
     size_t distance = form_size >= bare_size ? form->distance : 0;
-    const struct cltap_record *model = model_at(walk, distance);
+    const struct cltap_record *model = model_of(walk->file, form, distance);
     size_t size = model ? model->size : 0;
     if (size < sizeof(struct cltap_call) || size > MIN(distance, sizeof walk->expanded) ||
         size % sizeof(uint64_t) || model->kind < CLTAP_RECORD_CALL)
@@ -236,14 +239,15 @@ expand_call(struct record_walk *walk, const struct cltap_short_call *form, size_
     return &call->record;
 }
 
-static inline const struct cltap_record *
-expand_stamps(struct record_walk *walk, const struct cltap_short_stamps *form, size_t form_size)
+static inline const struct cltap_record *expand_stamps(const struct trace_file *file,
+                                                       const struct cltap_short_stamps *form,
+                                                       size_t form_size,
+                                                       struct cltap_stamps *stamps)
 {
     size_t distance = form_size == sizeof *form ? form->distance : 0;
-    const struct cltap_stamps *model = (const void *)model_at(walk, distance);
+    const struct cltap_stamps *model = (const void *)model_of(file, form, distance);
     if (distance < sizeof *model || !model || model->record.kind != CLTAP_RECORD_STAMPS)
         return NULL;
-    struct cltap_stamps *stamps = (void *)walk->expanded;
     *stamps = (struct cltap_stamps){
         .record = {sizeof *stamps, CLTAP_RECORD_STAMPS, CLTAP_STAMPS_READ},
         .event = model->event + form->event_after,
@@ -261,39 +265,98 @@ static bool leave_chunk(struct record_walk *walk)
     bool has_head = walk->chunk_end - walk->offset >= sizeof(uint32_t);
     if (has_head ? head_at(walk->file->bytes + walk->offset) != CLTAP_END_MARK
                  : walk->expects_end_mark)
-        note_damage(walk);
+        note_damage(walk->file);
     walk->expects_end_mark = false;
     return enter_next_chunk(walk);
 }
 
-const struct cltap_record *next_record(struct record_walk *walk)
+/* Of the record at that place, or 0 if no whole one can be there. */
+static inline size_t size_at(const struct cltap_record *record, size_t left)
 {
-    for (;;) {
-        if (walk->offset - walk->released >= FAULT_AROUND)
-            release_pages(walk);
-        size_t left = walk->chunk_end - walk->offset;
-        const struct cltap_record *record = (const void *)(walk->file->bytes + walk->offset);
-        size_t size = left >= sizeof(uint64_t) ? record->size : 0, extent = SIZE_MAX;
-        if (size && size % sizeof(uint64_t) == 0 &&
-            size <= MIN(left, (size_t)CLTAP_MAX_RECORD_SIZE)) {
-            __builtin_prefetch((const char *)record + PREFETCH_BYTES);
-            if (record->kind == CLTAP_SHORT_CALL)
-                record = expand_call(walk, (const void *)record, size);
-            else if (record->kind == CLTAP_SHORT_STAMPS)
-                record = expand_stamps(walk, (const void *)record, size);
-            if (record)
-                extent = extent_of(record);
+    size_t size = left >= sizeof(uint64_t) ? record->size : 0;
+    return size % sizeof(uint64_t) == 0 && size <= MIN(left, (size_t)CLTAP_MAX_RECORD_SIZE) ? size
+                                                                                            : 0;
+}
+
+/* Inlined into each caller, as the filter then costs next to nothing. */
+__attribute__((always_inline)) static inline const struct cltap_record *
+next_wanted(struct record_walk *walk, bool wants_outcomes, bool wants_others)
+{
+    const unsigned char *bytes = walk->file->bytes;
+    for (size_t offset = walk->offset;;) {
+        const struct cltap_record *record = (const void *)(bytes + offset);
+        size_t size = size_at(record, walk->chunk_end - offset), extent = SIZE_MAX;
+        __builtin_prefetch(bytes + offset + PREFETCH_BYTES);
+        if (size && !(is_outcome[record->kind] ? wants_outcomes : wants_others)) {
+            offset += size;
+            continue;
         }
+        walk->offset = offset;
+        if (offset - walk->released >= FAULT_AROUND)
+            release_pages(walk);
+        if (size && wants_others && record->kind == CLTAP_SHORT_CALL)
+            record = expand_call(walk, (const void *)record, size);
+        else if (size && wants_outcomes && record->kind == CLTAP_SHORT_STAMPS)
+            record = expand_stamps(walk->file, (const void *)record, size, (void *)walk->expanded);
+        if (size && record)
+            extent = extent_of(record);
         if (extent == SIZE_MAX || extent > record->size) {
             if (!leave_chunk(walk))
                 return NULL;
+            offset = walk->offset;
             continue;
         }
-        walk->record_offset = walk->offset;
-        walk->offset += size;
+        walk->record_offset = offset;
+        walk->offset = offset += size;
         if (extent)
             return record;
     }
+}
+
+const struct cltap_record *next_record(struct record_walk *walk)
+{
+    return next_wanted(walk, true, true);
+}
+
+const struct cltap_record *next_outcome(struct record_walk *walk)
+{
+    return next_wanted(walk, true, false);
+}
+
+const struct cltap_record *next_but_outcomes(struct record_walk *walk)
+{
+    return next_wanted(walk, false, true);
+}
+
+bool stamps_at(struct trace_file *file, size_t offset, struct cltap_wide_stamps *stamps)
+{
+    /* So that the page is dropped with those that the walks have touched. */
+    struct resident_pages *resident = &file->resident;
+    if (!resident->end || offset < resident->begin)
+        resident->begin = offset - offset % FAULT_AROUND;
+    resident->end = MAX(resident->end, offset);
+
+    struct cltap_stamps expanded;
+    const struct cltap_record *record = (const void *)(file->bytes + offset);
+    size_t size = size_at(record, file->size - offset);
+    if (record->kind == CLTAP_SHORT_STAMPS) {
+        record = expand_stamps(file, (const void *)record, size, &expanded);
+    } else if (record->kind == CLTAP_RECORD_WIDE_STAMPS && size >= sizeof *stamps) {
+        *stamps = *(const struct cltap_wide_stamps *)record;
+        return true;
+    } else if (record->kind != CLTAP_RECORD_STAMPS || size < sizeof expanded) {
+        return false;
+    }
+    if (!record)
+        return false;
+    const struct cltap_stamps *narrow = (const void *)record;
+    *stamps = (struct cltap_wide_stamps){narrow->record,
+                                         narrow->event,
+                                         narrow->queued,
+                                         narrow->queued + narrow->submit_after,
+                                         narrow->queued + narrow->start_after,
+                                         narrow->queued + narrow->end_after};
+    return true;
 }
 
 struct record_walk walk_file(struct trace_file *file)

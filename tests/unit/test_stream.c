@@ -271,7 +271,7 @@ static void see_end(void *state, const struct process *process)
 static void a_pass_shows_each_process_and_call_once(void **state)
 {
     (void)state;
-    /* Some end exactly where a round of the pass does, and some have no calls. */
+    /* Some end exactly where a block does, and some have no calls. */
     const int lengths[] = {0, 8192, 0, 1, CALLS_BETWEEN_TRIMS - 1, 0};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         begin_process(i + 1);
