@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <sys/param.h>
 
+/* For a hot function whose callers pass constants that take out much of its work. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 #define COUNT_OF(array) (sizeof(array) / sizeof(typeof(*(array))))
 
 static inline int64_t clamp(int64_t value, int64_t low, int64_t high)

@@ -36,32 +36,42 @@ struct total {
     struct replayed *result;
 };
 
+/* One trial, as it goes. */
+struct lane {
+    const struct step *step;      /* of the present call: one of the next two */
+    const struct step *unchanged; /* among the replay's */
+    struct step changed;
+    int64_t unexplained_ns;
+    /* Of this process: the start of its first command, and its latest end outside the span and
+     * within it.
+     */
+    int64_t span_start, ends[2];
+    struct total total;
+};
+
+/* A change, in the list of its site. */
 struct applied {
     struct changing changing;
-    const struct change *change;
-    size_t lane;
+    void (*apply)(struct changing *changing, const struct call *call, struct step *step);
+    struct lane *lane;
     struct applied *next;
 };
 
 struct replay {
     const struct model *model;
     const struct process *process;
-    struct trial *trials;
-    size_t lanes;
+    size_t lane_count;
     unsigned modes;                   /* a bit for each that a lane has */
     struct applied *applied, **first; /* the second by site, in order of lane */
     struct times *near;               /* of the last NEAR_CALLS calls, by lane */
     /* Of earlier calls that are still needed. */
     ARRAY(struct times) far;
     ARRAY(uint32_t) spare_far;
-    uint32_t *far_places; /* by call */
-    bool *has_enqueued;   /* by thread */
-    /* By lane, for this process: its start, its first command's, and its latest end outside the
-     * span and within it.
-     */
-    struct times origin[MAX_LANES];
-    int64_t span_start[MAX_LANES], ends[2][MAX_LANES];
-    struct total totals[MAX_LANES];
+    uint32_t *far_places;                 /* by call */
+    bool *has_enqueued;                   /* by thread */
+    struct step steps[REPLAY_MODE_COUNT]; /* of the present call */
+    struct lane lanes[MAX_LANES];
+    struct times origin[MAX_LANES]; /* the start of this process */
 };
 
 /* What a call's edges hold it to, each by lane. Nearly always one edge sets each of the first two,
@@ -72,8 +82,11 @@ struct bounds {
     const struct times *released; /* `done`: what OpenCL makes it wait for */
     int64_t recorded_from;
     const struct times *served; /* the command that it flushes or waits for last, or NULL */
-    bool has_far_edge, has_rare_edge;
-    /* The rest is filled in only for a rare edge. */
+    bool has_far_edge;
+    struct rare_bounds *rare; /* NULL unless it has other edges */
+};
+
+struct rare_bounds {
     struct times merged[MAX_LANES];
     int64_t free_at[MAX_LANES]; /* of its buffers */
     int64_t turn_at[MAX_LANES]; /* of the kernel before it on its device */
@@ -82,9 +95,10 @@ struct bounds {
 
 static const struct times no_times[MAX_LANES];
 
-static struct times *near_times(const struct replay *replay, const struct call *call)
+/* Any numbering that counts up with the calls will do, and their addresses are the cheapest. */
+static inline struct times *near_times(const struct replay *replay, const struct call *call)
 {
-    return &replay->near[call_index(replay->model, call) % NEAR_CALLS * replay->lanes];
+    return &replay->near[(uintptr_t)call / sizeof *call % NEAR_CALLS * replay->lane_count];
 }
 
 static void keep_far_times(struct replay *replay, const struct call *call)
@@ -94,10 +108,10 @@ static void keep_far_times(struct replay *replay, const struct call *call)
     uint32_t place = replay->far.count;
     if (replay->spare_far.count)
         place = replay->spare_far.items[--replay->spare_far.count];
-    while (replay->far.count < place + replay->lanes)
+    while (replay->far.count < place + replay->lane_count)
         (void)APPEND(replay->far);
     memcpy(&replay->far.items[place], near_times(replay, call),
-           replay->lanes * sizeof(struct times));
+           replay->lane_count * sizeof(struct times));
     replay->far_places[call_index(replay->model, call)] = place + 1;
 }
 
@@ -125,18 +139,19 @@ static void release_far_times(struct replay *replay, const struct call *call)
     }
 }
 
-static void begin_merging(const struct replay *replay, struct bounds *bounds)
+static void begin_merging(const struct replay *replay, struct bounds *bounds,
+                          struct rare_bounds *rare)
 {
-    for (size_t lane = 0; lane < replay->lanes; lane++) {
-        bounds->merged[lane] = (struct times){
+    for (size_t lane = 0; lane < replay->lane_count; lane++) {
+        rare->merged[lane] = (struct times){
             .returned = (bounds->from ? bounds->from : replay->origin)[lane].returned,
             .done = bounds->released[lane].done,
         };
-        bounds->free_at[lane] = bounds->turn_at[lane] = 0;
+        rare->free_at[lane] = rare->turn_at[lane] = 0;
     }
-    bounds->from = bounds->released = bounds->merged;
-    bounds->user_event_ns = INT64_MIN / 2;
-    bounds->has_rare_edge = true;
+    rare->user_event_ns = INT64_MIN / 2;
+    bounds->from = bounds->released = rare->merged;
+    bounds->rare = rare;
 }
 
 static void raise_to(int64_t *bound, int64_t time)
@@ -145,15 +160,13 @@ static void raise_to(int64_t *bound, int64_t time)
 }
 
 static void merge_edge(const struct replay *replay, const struct call *call,
-                       const struct edge *edge, const struct times *times, struct bounds *bounds)
+                       const struct edge *edge, const struct times *times, struct rare_bounds *rare)
 {
     const struct call *source = edge_source(call, edge);
-    if (!bounds->has_rare_edge)
-        begin_merging(replay, bounds);
     /* A user event may be set by a call that is yet to be replayed. */
     if (edge->kind == EDGE_WAIT_LIST && !is_command(source)) {
         if (source->device_end)
-            raise_to(&bounds->user_event_ns, source->device_end - call->start);
+            raise_to(&rare->user_event_ns, source->device_end - call->start);
         return;
     }
     /* Placing has the last word on whether an order that OpenCL did not promise held. Kernels that
@@ -162,8 +175,8 @@ static void merge_edge(const struct replay *replay, const struct call *call,
     bool took_turns = edge->kind == EDGE_KERNEL_TURN && source->device_end <= call->device_start;
     bool kept_apart = edge->kind == EDGE_BUFFER && source->device_end <= call->start;
     bool had_data = edge->kind == EDGE_HOST_USE && source->device_end <= source->end;
-    for (size_t lane = 0; lane < replay->lanes; lane++) {
-        struct times *merged = &bounds->merged[lane];
+    for (size_t lane = 0; lane < replay->lane_count; lane++) {
+        struct times *merged = &rare->merged[lane];
         if (is_thread_edge(edge))
             raise_to(&merged->returned, times[lane].returned);
         else if (is_promised(edge))
@@ -173,8 +186,8 @@ static void merge_edge(const struct replay *replay, const struct call *call,
             raise_to(&merged->drained, times[lane].drained);
         else if (had_data || kept_apart || took_turns)
             raise_to(had_data     ? &merged->returned
-                     : kept_apart ? &bounds->free_at[lane]
-                                  : &bounds->turn_at[lane],
+                     : kept_apart ? &rare->free_at[lane]
+                                  : &rare->turn_at[lane],
                      times[lane].done);
     }
 }
@@ -187,129 +200,166 @@ static bool waits_for_source_alone(const struct replay *replay, const struct cal
     return is_promised(edge) && is_command(source);
 }
 
-static void follow_edges(const struct replay *replay, const struct call *call,
-                         struct bounds *bounds)
+/* `rare` is room for the bounds to use if they must. */
+static struct bounds follow_edges(const struct replay *replay, const struct call *call,
+                                  struct rare_bounds *rare)
 {
-    bounds->from = bounds->served = NULL;
-    bounds->released = no_times;
-    bounds->recorded_from = replay->process->start;
-    bounds->has_far_edge = bounds->has_rare_edge = false;
-    struct edges edges = call_edges(replay->model, call);
-    for (const struct edge *edge = edges.items; edge < edges.items + edges.count; edge++) {
+    struct bounds bounds = {.released = no_times, .recorded_from = replay->process->start};
+    EACH (edge, call_edges(replay->model, call)) {
         const struct call *source = edge_source(call, edge);
         const struct times *times = source_times(replay, call, edge);
-        bounds->has_far_edge |= edge->distance >= NEAR_CALLS;
+        bounds.has_far_edge |= edge->distance >= NEAR_CALLS;
         if (is_thread_edge(edge))
-            bounds->recorded_from = MAX(bounds->recorded_from, source->end);
+            bounds.recorded_from = MAX(bounds.recorded_from, source->end);
         else if (!is_command(call) && is_command(source) && edge->kind != EDGE_HOST_USE &&
                  (call->role == CLTAP_ROLE_FLUSH ||
                   call->awaited == call_index(replay->model, source)))
-            bounds->served = times;
-        if (is_thread_edge(edge) && !bounds->from)
-            bounds->from = times;
-        else if (bounds->released == no_times && waits_for_source_alone(replay, source, edge))
-            bounds->released = times;
-        else
-            merge_edge(replay, call, edge, times, bounds);
+            bounds.served = times;
+        if (is_thread_edge(edge) && !bounds.from) {
+            bounds.from = times;
+        } else if (bounds.released == no_times && waits_for_source_alone(replay, source, edge)) {
+            bounds.released = times;
+        } else {
+            if (!bounds.rare)
+                begin_merging(replay, &bounds, rare);
+            merge_edge(replay, call, edge, times, rare);
+        }
     }
-    if (!bounds->from)
-        bounds->from = replay->origin;
+    if (!bounds.from)
+        bounds.from = replay->origin;
+    return bounds;
 }
 
-static inline void run_step(const struct call *call, const struct step *step,
-                            const struct bounds *bounds, size_t lane, struct times *times)
+/* Nearly every call of a long run is a command with only these two edges. */
+static inline bool follows_thread_and_queue(const struct call *call, const struct edge *edges)
+{
+    return call->edge_count == 2 && edges[0].kind == EDGE_THREAD && edges[1].kind == EDGE_QUEUE &&
+           (edges[0].distance | edges[1].distance) < NEAR_CALLS;
+}
+
+static inline struct times run_step(const struct call *call, bool is_a_command,
+                                    const struct step *step, const struct bounds *bounds,
+                                    size_t lane)
 {
     int64_t start = bounds->from[lane].returned + step->gap_ns;
     int64_t done = bounds->released[lane].done;
-    int64_t ready = start + step->issue_ns, drained = 0, turn_at = 0;
-    if (bounds->has_rare_edge) {
-        done = MAX(done, start + bounds->user_event_ns);
-        ready = MAX(ready, bounds->free_at[lane]);
-        turn_at = bounds->turn_at[lane];
-        drained = bounds->merged[lane].drained;
+    int64_t ready = start + step->issue_ns, drained = INT64_MIN, turn_at = INT64_MIN;
+    if (bounds->rare) {
+        done = MAX(done, start + bounds->rare->user_event_ns);
+        ready = MAX(ready, bounds->rare->free_at[lane]);
+        turn_at = bounds->rare->turn_at[lane];
+        drained = bounds->rare->merged[lane].drained;
     }
     /* A flush of a removed command, or a wait for one, goes with it. */
     if (step->removed || (bounds->served && bounds->served[lane].is_removed)) {
         /* Another command will be the first use instead. */
         int64_t end = start + (is_first_use(call) ? to_whole(call->first_use_ns) : 0);
-        *times = (struct times){end, done, MAX(done, drained), true};
-        return;
+        return (struct times){end, done, MAX(done, drained), true};
     }
-    if (is_command(call)) {
+    if (is_a_command) {
         int64_t follow_ns = MAX(step->follow_ns, MIN(step->handover_ns, done - ready));
         done = MAX(MAX(ready, done + follow_ns) + step->delay_ns, turn_at) + step->device_ns;
     }
     int64_t end = start + step->host_ns;
     if (step->waits)
         end = MAX(end, done + step->wake_ns) + step->late_ns;
-    *times = (struct times){end, done, MAX(done, drained), false};
+    return (struct times){end, done, MAX(done, drained), false};
 }
 
-/* Gives the call's step in each mode that a lane has. */
-static void take_apart(const struct replay *replay, const struct call *call, int64_t recorded_from,
-                       struct step steps[REPLAY_MODE_COUNT])
+/* Sets the call's step in each mode that a lane has. */
+ALWAYS_INLINE void take_apart(struct replay *replay, const struct call *call, bool is_a_command,
+                              int64_t recorded_from)
 {
-    const struct lags *lags = call_lags(replay->model, call);
+    const struct model *model = replay->model;
+    const struct lags *lags = call_lags(model, call);
     int64_t gap_ns = call->start - recorded_from;
     if (replay->process->blanks.count)
         gap_ns -= blank_ns(replay->process, recorded_from, call->start);
-    struct step *step = &steps[REPLAY_UNPROFILED];
-    *step = step_as_recorded(call, lags, gap_ns);
+    struct step step = {.gap_ns = gap_ns, .host_ns = host_ns(call)};
+    if (is_a_command)
+        take_apart_command(&step, call, lags);
+    if (call->flags & CALL_WAITS)
+        take_apart_wait(&step, call, lags);
     if (replay->modes != 1 << REPLAY_UNPROFILED) {
-        steps[REPLAY_AS_RECORDED] = *step;
-        steps[REPLAY_MODELLED] = step_as_modelled(replay->model, call, step, lags);
+        replay->steps[REPLAY_AS_RECORDED] = step;
+        replay->steps[REPLAY_MODELLED] = step_as_modelled(model, call, step, lags);
     }
-    step->handover_ns = handover_ns(replay->model, call, lags);
-    step->gap_ns -= clamp(call->own_ns, 0, gap_ns);
+    step.handover_ns = handover_ns(model, call, lags);
+    if (call->own_ns)
+        step.gap_ns -= clamp(call->own_ns, 0, gap_ns);
     if (call->flags & CALL_PROFILED)
-        step_take_out_profiling(step, call, lags);
+        step_take_out_profiling(&step, call, lags);
+    replay->steps[REPLAY_UNPROFILED] = step;
 }
 
-/* Returns the site's first change for a later lane. */
-static struct applied *apply_changes(const struct replay *replay, struct applied *applied,
-                                     const struct call *call, const struct step *step,
-                                     struct step *changed)
+/* Points each lane that changes the call's site at a step of its own. */
+static void apply_changes(struct replay *replay, struct applied *applied, const struct call *call)
 {
-    size_t lane = applied->lane;
-    *changed = *step;
-    for (; applied && applied->lane == lane; applied = applied->next)
-        applied->change->apply(&applied->changing, call, changed);
-    if (step->delay_ns + step->late_ns > 0)
-        replay->trials[lane].result.unexplained_ns +=
-            unexplained_saving_ns(replay->model, call, step, changed);
-    return applied;
+    while (applied) {
+        struct lane *lane = applied->lane;
+        const struct step *before = lane->step;
+        struct step *changed = &lane->changed;
+        *changed = *before;
+        for (; applied && applied->lane == lane; applied = applied->next)
+            applied->apply(&applied->changing, call, changed);
+        if (before->delay_ns + before->late_ns > 0)
+            lane->unexplained_ns += unexplained_saving_ns(replay->model, call, before, changed);
+        lane->step = changed;
+    }
+}
+
+static void note_first_command(struct replay *replay, const struct call *call,
+                               const struct times *from)
+{
+    replay->has_enqueued[call->thread] = true;
+    for (size_t i = 0; i < replay->lane_count; i++) {
+        struct lane *lane = &replay->lanes[i];
+        lane->span_start = MIN(lane->span_start, from[i].returned + lane->step->gap_ns);
+    }
+}
+
+ALWAYS_INLINE void run_lanes(struct replay *replay, const struct call *call, bool is_a_command,
+                             const struct bounds *bounds)
+{
+    take_apart(replay, call, is_a_command, bounds->recorded_from);
+    if (replay->first[call->site])
+        apply_changes(replay, replay->first[call->site], call);
+    if (is_a_command && !replay->has_enqueued[call->thread])
+        note_first_command(replay, call, bounds->from);
+    bool is_in_span = is_a_command || (call->flags & CALL_WAITS && call->device_end > call->start);
+    struct times *times = near_times(replay, call);
+    for (size_t i = 0, count = replay->lane_count; i < count; i++) {
+        struct lane *lane = &replay->lanes[i];
+        struct times own = times[i] = run_step(call, is_a_command, lane->step, bounds, i);
+        raise_to(&lane->ends[is_in_span], MAX(own.returned, own.done));
+        lane->step = lane->unchanged;
+    }
+    if (call->flags & CALL_HAS_FAR_DEPENDENT)
+        keep_far_times(replay, call);
+}
+
+static void replay_any_call(struct replay *replay, const struct call *call)
+{
+    struct rare_bounds rare;
+    struct bounds bounds = follow_edges(replay, call, &rare);
+    run_lanes(replay, call, is_command(call), &bounds);
+    if (bounds.has_far_edge)
+        release_far_times(replay, call);
 }
 
 static void replay_call(void *state, const struct call *call)
 {
     struct replay *replay = state;
-    struct bounds bounds;
-    struct step steps[REPLAY_MODE_COUNT], changed;
-    follow_edges(replay, call, &bounds);
-    take_apart(replay, call, bounds.recorded_from, steps);
-    struct times *times = near_times(replay, call);
-    struct applied *applied = replay->first[call->site];
-    bool is_first_command = is_command(call) && !replay->has_enqueued[call->thread];
-    int64_t *ends = replay->ends[is_command(call) ||
-                                 (call->flags & CALL_WAITS && call->device_end > call->start)];
-    for (size_t lane = 0, lanes = replay->lanes; lane < lanes; lane++) {
-        const struct step *step = &steps[replay->trials[lane].mode];
-        if (applied && applied->lane == lane) {
-            applied = apply_changes(replay, applied, call, step, &changed);
-            step = &changed;
-        }
-        run_step(call, step, &bounds, lane, &times[lane]);
-        raise_to(&ends[lane], MAX(times[lane].returned, times[lane].done));
-        if (is_first_command)
-            replay->span_start[lane] =
-                MIN(replay->span_start[lane], bounds.from[lane].returned + step->gap_ns);
+    const struct edge *edges = call_edges(replay->model, call).items;
+    if (!follows_thread_and_queue(call, edges)) {
+        replay_any_call(replay, call);
+        return;
     }
-    if (is_first_command)
-        replay->has_enqueued[call->thread] = true;
-    if (bounds.has_far_edge)
-        release_far_times(replay, call);
-    if (call->flags & CALL_HAS_FAR_DEPENDENT)
-        keep_far_times(replay, call);
+    const struct call *before = edge_source(call, &edges[0]);
+    run_lanes(replay, call, true,
+              &(struct bounds){.from = near_times(replay, before),
+                               .released = near_times(replay, edge_source(call, &edges[1])),
+                               .recorded_from = before->end});
 }
 
 static void close_group(struct total *total)
@@ -336,10 +386,11 @@ static void begin_process(void *state, const struct process *process)
 {
     struct replay *replay = state;
     replay->process = process;
-    for (size_t lane = 0; lane < replay->lanes; lane++) {
-        replay->origin[lane].returned = replay->ends[false][lane] = process->start;
-        replay->ends[true][lane] = 0;
-        replay->span_start[lane] = INT64_MAX;
+    for (size_t i = 0; i < replay->lane_count; i++) {
+        struct lane *lane = &replay->lanes[i];
+        replay->origin[i].returned = lane->ends[false] = process->start;
+        lane->ends[true] = 0;
+        lane->span_start = INT64_MAX;
     }
 }
 
@@ -351,13 +402,11 @@ static void end_process(void *state, const struct process *process)
     if (process->end_call > process->first_call)
         last = MAX(last, call_at(replay->model, process->last_to_return)->end);
     int64_t tail_ns = process->end - last - blank_ns(process, last, process->end);
-    for (size_t lane = 0; lane < replay->lanes; lane++) {
-        int64_t span_end = replay->ends[true][lane];
-        add_process(&replay->totals[lane], process,
+    for (struct lane *lane = replay->lanes; lane < replay->lanes + replay->lane_count; lane++)
+        add_process(&lane->total, process,
                     (struct extent){process->start,
-                                    MAX(replay->ends[false][lane], span_end) + tail_ns,
-                                    replay->span_start[lane], span_end});
-    }
+                                    MAX(lane->ends[false], lane->ends[true]) + tail_ns,
+                                    lane->span_start, lane->ends[true]});
 }
 
 static int64_t without_blanks(const struct process *process, int64_t time)
@@ -387,8 +436,7 @@ struct visitor replay_open(const struct model *model, struct trial *trials, size
         changes += trials[lane].change_count;
     *replay = (struct replay){
         .model = model,
-        .trials = trials,
-        .lanes = lanes,
+        .lane_count = lanes,
         .applied = NEW_ARRAY(struct applied, changes),
         .first = NEW_ARRAY(struct applied *, model->sites.count),
         .has_enqueued = NEW_ARRAY(bool, model->threads.count),
@@ -397,15 +445,17 @@ struct visitor replay_open(const struct model *model, struct trial *trials, size
     /* Backwards, so that each site's list comes out in order. */
     for (size_t lane = lanes; lane-- > 0;) {
         trials[lane].result = (struct replayed){0};
-        replay->totals[lane] = (struct total){.group_until = -1, .result = &trials[lane].result};
+        const struct step *step = &replay->steps[trials[lane].mode];
+        replay->lanes[lane] =
+            (struct lane){step, step, .total = {.group_until = -1, .result = &trials[lane].result}};
         replay->modes |= 1 << trials[lane].mode;
         for (size_t i = trials[lane].change_count; i-- > 0;) {
             const struct change *change = &trials[lane].changes[i];
             assert(change->site < model->sites.count);
             struct applied *applied = &replay->applied[--changes];
             *applied = (struct applied){{model, change->details, change->subject, {0}},
-                                        change,
-                                        lane,
+                                        change->apply,
+                                        &replay->lanes[lane],
                                         replay->first[change->site]};
             replay->first[change->site] = applied;
         }
@@ -417,8 +467,10 @@ struct visitor replay_open(const struct model *model, struct trial *trials, size
 void replay_close(void *state)
 {
     struct replay *replay = state;
-    for (size_t lane = 0; lane < replay->lanes; lane++)
-        close_group(&replay->totals[lane]);
+    for (struct lane *lane = replay->lanes; lane < replay->lanes + replay->lane_count; lane++) {
+        close_group(&lane->total);
+        lane->total.result->unexplained_ns = lane->unexplained_ns;
+    }
     FREE_ALL(replay->has_enqueued, replay->applied, replay->first, replay->near, replay->far.items,
              replay->spare_far.items);
     paged_free(replay->far_places);

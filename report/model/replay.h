@@ -7,13 +7,15 @@
 
 struct changing;
 
-/* What following some advice does to the calls of one site. */
+/* What following some advice does to the calls of one site. It has no padding, so that lists of
+ * changes can be compared as bytes.
+ */
 struct change {
     uint32_t site;
+    uint32_t subject; /* the rule's own, such as the site whose advice this is a part of */
     /* Sees each of the site's calls in order, after the trial's earlier changes have. */
     void (*apply)(struct changing *changing, const struct call *call, struct step *step);
-    const void *details; /* the rule's; several trials may read them at once */
-    uint32_t subject;    /* the rule's too, such as the site whose advice this is a part of */
+    const void *details; /* the rule's too; several trials may read them at once */
 };
 
 /* A change as one trial applies it. */

@@ -34,20 +34,9 @@ static inline void take_apart_command(struct step *step, const struct call *call
     step->wake_ns = lags->wake_ns;
 }
 
-static inline struct step step_as_recorded(const struct call *call, const struct lags *lags,
-                                           int64_t gap_ns)
-{
-    struct step step = {.gap_ns = gap_ns, .host_ns = host_ns(call)};
-    if (is_command(call))
-        take_apart_command(&step, call, lags);
-    if (call->flags & CALL_WAITS)
-        take_apart_wait(&step, call, lags);
-    return step;
-}
-
 /* Of a call's delay and lateness, what its size or a first use accounts for. */
 static inline int64_t explained_ns(const struct model *model, const struct call *call,
-                                   const struct step *step)
+                                   int64_t delay_ns, int64_t late_ns)
 {
     const struct call *command = awaited_command(model, call);
     int64_t ns = to_whole(command->first_use_ns);
@@ -63,8 +52,8 @@ static inline int64_t explained_ns(const struct model *model, const struct call 
     /* A driver that submits only at a flush leaves a command lying until the host sends one. */
     if (is_command(call) && !(call->flags & CALL_WAITS) &&
         call_device(model, call)->profile->waits_for_flush)
-        ns += step->delay_ns;
-    return clamp(step->delay_ns + step->late_ns, 0, ns);
+        ns += delay_ns;
+    return clamp(delay_ns + late_ns, 0, ns);
 }
 
 static inline int64_t unexplained_saving_ns(const struct model *model, const struct call *call,
@@ -72,15 +61,19 @@ static inline int64_t unexplained_saving_ns(const struct model *model, const str
 {
     int64_t had_ns = before->delay_ns + before->late_ns;
     int64_t kept_ns = after->removed ? 0 : after->delay_ns + (after->waits ? after->late_ns : 0);
-    return kept_ns >= had_ns ? 0 : MAX(had_ns - kept_ns - explained_ns(model, call, before), 0);
+    return kept_ns >= had_ns ? 0
+                             : MAX(had_ns - kept_ns -
+                                       explained_ns(model, call, before->delay_ns, before->late_ns),
+                                   0);
 }
 
 /* Of the recording, only the host's gaps and enqueues and the device's own times are left. */
 static inline struct step step_as_modelled(const struct model *model, const struct call *call,
-                                           const struct step *recorded, const struct lags *lags)
+                                           struct step step, const struct lags *lags)
 {
-    struct step step = *recorded;
-    int64_t extra_ns = step.delay_ns + step.late_ns > 0 ? explained_ns(model, call, recorded) : 0;
+    int64_t extra_ns = step.delay_ns + step.late_ns > 0
+                           ? explained_ns(model, call, step.delay_ns, step.late_ns)
+                           : 0;
     step.delay_ns = MIN(step.delay_ns, extra_ns);
     step.late_ns = extra_ns - step.delay_ns;
     step.issue_ns = lags->issue_ns;

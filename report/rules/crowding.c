@@ -133,9 +133,11 @@ static void calm(struct changing *changing, const struct call *call, struct step
     }
 }
 
-void add_calming_changes(const struct search *search, struct changes *changes)
+struct changes calming_changes(const struct search *search)
 {
+    struct changes changes = {0};
     const struct machine *machine = &search->findings->machine;
     for (size_t site = 0; machine->crowding && site < search->model->sites.count; site++)
-        *APPEND(*changes) = (struct change){site, calm, machine, site};
+        *APPEND(changes) = (struct change){site, site, calm, machine};
+    return changes;
 }

@@ -14,7 +14,7 @@
 void begin_crowding(struct search *search);
 void judge_crowding(struct search *search);
 
-/* Adds changes that take the scheduler's delays out of a replay. */
-void add_calming_changes(const struct search *search, struct changes *changes);
+/* Changes that take the scheduler's delays out of a replay; none unless it was crowded. */
+struct changes calming_changes(const struct search *search);
 
 #endif

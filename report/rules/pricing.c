@@ -6,8 +6,25 @@
 
 #include <stdlib.h>
 
+/* Every list of changes that has been replayed or is about to be, so that none is replayed twice.
+ */
+struct prices {
+    struct index numbers;
+    ARRAY(struct trial) trials; /* by number */
+    size_t replayed;            /* how many of those have their results */
+};
+
+static void free_prices(void *state)
+{
+    struct prices *prices = state;
+    index_free(&prices->numbers);
+    free(prices->trials.items);
+}
+
 void price_unchanged(struct search *search)
 {
+    search->prices = SEARCH_ARRAY(search, struct prices, 1);
+    at_search_end(search, free_prices, search->prices);
     const struct trial *trials = search->summary->unchanged;
     search->findings->replayed_span_ns = trials[REPLAY_AS_RECORDED].result.span_ns;
     search->findings->modelled_span_ns = MAX(trials[REPLAY_MODELLED].result.span_ns, 0);
@@ -52,18 +69,34 @@ static int64_t largest_known_saving(const struct search *search, const struct se
     return largest;
 }
 
+/* Takes the list, and returns the number of its trial. */
+static uint32_t ask_for_trial(struct prices *prices, struct changes changes)
+{
+    uint32_t number =
+        index_add(&prices->numbers, changes.items, changes.count * sizeof *changes.items);
+    if (number < prices->trials.count)
+        free(changes.items);
+    else
+        *APPEND(prices->trials) = (struct trial){
+            .mode = REPLAY_UNPROFILED, .changes = changes.items, .change_count = changes.count};
+    return number;
+}
+
+static void replay_new_trials(const struct model *model, struct prices *prices)
+{
+    if (prices->replayed < prices->trials.count)
+        replay_trials(model, &prices->trials.items[prices->replayed],
+                      prices->trials.count - prices->replayed);
+    for (; prices->replayed < prices->trials.count; prices->replayed++)
+        free((void *)prices->trials.items[prices->replayed].changes);
+}
+
 /* What is left to do for a selection once its trial has run. */
 struct bill {
     int64_t *saving_ns, *unexplained_ns;
     int64_t price_ns, least_ns;
-    struct changes changes;
+    uint32_t trial;
 };
-
-static struct trial trial_of(struct changes changes)
-{
-    return (struct trial){
-        .mode = REPLAY_UNPROFILED, .changes = changes.items, .change_count = changes.count};
-}
 
 static void settle(const struct bill *bill, struct replayed before, struct replayed after)
 {
@@ -71,40 +104,36 @@ static void settle(const struct bill *bill, struct replayed before, struct repla
     if (bill->unexplained_ns)
         *bill->unexplained_ns =
             clamp(after.unexplained_ns - before.unexplained_ns, 0, *bill->saving_ns);
-    free(bill->changes.items);
 }
 
 void price_selections(struct search *search, struct selection *selections, size_t count)
 {
-    ARRAY(struct trial) trials = {0};
+    struct prices *prices = search->prices;
     ARRAY(struct bill) bills = {0};
     for (struct selection *selection = selections; selection < selections + count; selection++) {
         int64_t known_ns = largest_known_saving(search, selection);
         if (selection->candidates.count <= (known_ns != UNMEASURED)) {
             *selection->saving_ns = MAX(known_ns, 0);
         } else {
-            struct bill *bill = APPEND(bills);
-            *bill = (struct bill){selection->saving_ns, selection->unexplained_ns,
-                                  .least_ns = MAX(known_ns, 0)};
-            add_calming_changes(search, &bill->changes);
-            bill->price_ns = gather_changes(search, selection, &bill->changes);
-            *APPEND(trials) = trial_of(bill->changes);
+            struct changes changes = calming_changes(search);
+            int64_t price_ns = gather_changes(search, selection, &changes);
+            *APPEND(bills) =
+                (struct bill){selection->saving_ns, selection->unexplained_ns, price_ns,
+                              MAX(known_ns, 0), ask_for_trial(prices, changes)};
         }
         free(selection->candidates.items);
     }
-    struct changes calming = {0};
-    add_calming_changes(search, &calming);
-    if (bills.count && calming.count)
-        *APPEND(trials) = trial_of(calming);
-    if (bills.count)
-        replay_trials(search->model, trials.items, trials.count);
+    if (bills.count == 0)
+        return;
+    /* On a crowded machine, a saving is measured against the run as it would be on a calm one. */
+    struct changes calming = calming_changes(search);
+    uint32_t calm_trial = calming.count ? ask_for_trial(prices, calming) : 0;
+    replay_new_trials(search->model, prices);
     struct replayed before = {.run_ns = search->findings->unprofiled_run_ns};
-    if (trials.count > bills.count)
-        before = trials.items[bills.count].result;
-    for (size_t i = 0; i < bills.count; i++)
-        settle(&bills.items[i], before, trials.items[i].result);
-    free(calming.items);
-    free(trials.items);
+    if (calming.count)
+        before = prices->trials.items[calm_trial].result;
+    EACH (bill, bills)
+        settle(bill, before, prices->trials.items[bill->trial].result);
     free(bills.items);
 }
 
@@ -180,6 +209,9 @@ static void advise_together(struct search *search, const struct group *group)
 void price_candidates(struct search *search)
 {
     ARRAY(struct selection) selections = {0};
+    /* The report's two totals are likely to be of these. Pricing them now may spare a pass. */
+    int64_t unused_ns;
+    struct selection all = {.saving_ns = &unused_ns}, all_safe = all;
     struct candidate *first = search->candidates.items;
     EACH (candidate, search->candidates) {
         if (candidate->is_dropped || !candidate->changes.count ||
@@ -189,7 +221,12 @@ void price_candidates(struct search *search)
         *APPEND(alone->candidates) = candidate - first;
         alone->saving_ns = &candidate->finding.saving_ns;
         alone->unexplained_ns = &candidate->finding.unexplained_ns;
+        *APPEND(all.candidates) = candidate - first;
+        if (candidate->finding.safety == SAFETY_SAFE)
+            *APPEND(all_safe.candidates) = candidate - first;
     }
+    *APPEND(selections) = all;
+    *APPEND(selections) = all_safe;
     struct groups groups = group_candidates(search);
     EACH (group, groups) {
         if (group->members.count < 2 || group->at_most_ns < search->notable_ns)

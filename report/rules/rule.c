@@ -51,7 +51,7 @@ void add_change(struct candidate *candidate, uint32_t site,
                 void (*apply)(struct changing *, const struct call *, struct step *),
                 const void *details)
 {
-    *APPEND(candidate->changes) = (struct change){site, apply, details, candidate->finding.site};
+    *APPEND(candidate->changes) = (struct change){site, candidate->finding.site, apply, details};
 }
 
 static bool names_function(const struct search *search, const char *pattern,

@@ -59,6 +59,7 @@ struct search {
     ARRAY(struct visitor) visitors;
     ARRAY(struct candidate) candidates;
     ARRAY(struct cleanup) cleanups;
+    struct prices *prices;
     /* What several rules share. */
     struct loops *loops;
     struct content *content;

@@ -1,4 +1,5 @@
 /* Reads a file's chunks, checks each record, and expands those that are in a short form. */
+#include "report/base/numbers.h"
 #include "report/trace/input_limits.h"
 #include "report/trace/records.h"
 #include "report/trace/trace.h"
@@ -278,9 +279,8 @@ static inline size_t size_at(const struct cltap_record *record, size_t left)
                                                                                             : 0;
 }
 
-/* Inlined into each caller, as the filter then costs next to nothing. */
-__attribute__((always_inline)) static inline const struct cltap_record *
-next_wanted(struct record_walk *walk, bool wants_outcomes, bool wants_others)
+ALWAYS_INLINE const struct cltap_record *next_wanted(struct record_walk *walk, bool wants_outcomes,
+                                                     bool wants_others)
 {
     const unsigned char *bytes = walk->file->bytes;
     for (size_t offset = walk->offset;;) {
