@@ -99,6 +99,13 @@ void paged_grow(void *items, size_t bytes)
     array->grown_bytes = bytes;
 }
 
+void paged_prepare(void *items, size_t begin, size_t end)
+{
+    paged_grow(items, end);
+    for (size_t at = begin; at < end; at += getpagesize())
+        ((volatile char *)items)[at] = 0;
+}
+
 void *paged_allocate(size_t count, size_t size)
 {
     void *items = paged_reserve(count * size);

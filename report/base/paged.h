@@ -17,6 +17,12 @@ void *paged_allocate(size_t count, size_t size);
 void *paged_reserve(size_t most_bytes);
 void paged_grow(void *array, size_t bytes);
 
+/* Grows it to `end`, and touches each page from `begin` on, which must not be in use yet. The
+ * kernel takes as long to clear new pages as it takes to fill them, so this is worth doing on
+ * another thread.
+ */
+void paged_prepare(void *array, size_t begin, size_t end);
+
 void paged_free(void *array);
 
 /* Looks at how much has been touched, and hands back the pages of every paged array if that is too

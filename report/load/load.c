@@ -8,6 +8,7 @@
 #include "report/trace/input_limits.h"
 #include "report/trace/restore.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,7 @@ static void add_unknown_objects(struct loader *run)
     APPEND(model->scopes)->name = "";
     *APPEND(run->modules) = symbols_module(model->symbols, NULL);
     (void)APPEND(run->kernels);
+    (void)APPEND(run->uses);
     APPEND(run->builds)->call = NO_CALL;
     (void)APPEND(run->shapes_of_kernel);
 }
@@ -69,7 +71,7 @@ static void close_loader(struct loader *run)
         index_free(indexes[i]);
     FREE_ALL(run->processes, run->threads.items, run->modules.items, run->kernels.items,
              run->builds.items, run->repeated_builds.items, run->calls_by_caller.items,
-             run->shapes_of_kernel.items, run->site_of_place);
+             run->uses.items, run->shapes_of_kernel.items, run->site_of_place);
 }
 
 static bool is_wanted(const struct narrowing *narrowing, uint32_t pid)
@@ -178,17 +180,29 @@ static bool narrowing_fits(const struct model *model, const struct narrowing *na
     return true;
 }
 
-enum { RING_BLOCKS = 4 };
+enum { RING_BLOCKS = 16 };
 
-/* A block is read, then its stamps are put on the host's clock, then it is linked and placed. The
- * three run side by side, each on a different block.
+/* Room is made for a block, it is read, its stamps are put on the host's clock, and it is linked
+ * and placed. The four run side by side, each on a different block.
  */
 struct pipeline {
     struct loader *run;
     struct reading *reading;
     struct timeline *timeline;
-    struct recorded_block ring[RING_BLOCKS];
+    struct recorded_block *ring;
+    atomic_bool has_read_all;
 };
+
+/* Enough for every block so far to be full, and for the draft of one more call. */
+static bool make_room_for_next(void *state, size_t number)
+{
+    struct pipeline *pipeline = state;
+    const struct loader *run = pipeline->run;
+    size_t first = number * RECORDED_BLOCK_CALLS, end = first + RECORDED_BLOCK_CALLS;
+    paged_prepare(run->model->calls.items, first * sizeof(struct call),
+                  (MIN(end, run->most_calls) + 1) * sizeof(struct call));
+    return end < run->most_calls && !pipeline->has_read_all;
+}
 
 static bool read_next(void *state, size_t number)
 {
@@ -198,6 +212,7 @@ static bool read_next(void *state, size_t number)
     paged_trim();
     progress_show("Reading",
                   0.2 + 0.8 * pipeline->run->model->calls.count / (pipeline->run->most_calls + 1));
+    pipeline->has_read_all = block->ends_run;
     return !block->ends_run;
 }
 
@@ -224,18 +239,19 @@ static void read_run(struct loader *run)
     model->calls.items = paged_reserve((run->most_calls + 1) * sizeof *model->calls.items);
     model->lists.items = paged_reserve((1 + run->most_launches + most_bindings) * sizeof(uint32_t));
     paged_grow(model->lists.items, ++model->lists.count * sizeof(uint32_t));
-    struct pipeline *pipeline = NEW_ARRAY(struct pipeline, 1);
-    pipeline->run = run;
-    pipeline->reading = reading_open(run);
-    pipeline->timeline = timeline_open(model, run->most_calls, run->most_waits + most_bindings);
-    struct job stages[] = {{read_next, pipeline, false},
-                           {set_next_on_clock, pipeline, true},
-                           {place_next, pipeline, true}};
+    struct pipeline pipeline = {
+        run, reading_open(run),
+        timeline_open(model, run->most_calls, run->most_waits + most_bindings),
+        NEW_ARRAY(struct recorded_block, RING_BLOCKS), false};
+    struct job stages[] = {{make_room_for_next, &pipeline, false},
+                           {read_next, &pipeline, true},
+                           {set_next_on_clock, &pipeline, true},
+                           {place_next, &pipeline, true}};
     run_jobs(stages, COUNT_OF(stages), RING_BLOCKS, run->most_calls);
-    reading_close(pipeline->reading);
+    free(pipeline.ring);
+    reading_close(pipeline.reading);
     mark_repeated_builds(run);
-    timeline_close(pipeline->timeline);
-    free(pipeline);
+    timeline_close(pipeline.timeline);
 }
 
 static void add_up_tallies(struct loader *run)

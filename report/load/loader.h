@@ -23,9 +23,17 @@ struct object {
 struct recorded_site {
     const struct cltap_site *record; /* or NULL */
     uint32_t stack;                  /* one more than its number, once it has one */
-    /* The last function called here, and one more than the number of that use or caller. */
+    uint32_t first_use;              /* or 0 */
+};
+
+/* A recorded site with one of the functions that it calls. There is nearly always just one. */
+struct use {
+    struct recorded_site *recorded;
     enum cltap_function function;
-    uint32_t use, caller;
+    uint32_t next; /* of the same site, or 0 */
+    uint32_t caller;
+    uint32_t site; /* one more than the model's index, once a call has needed it */
+    uint64_t calls;
 };
 
 /* What the program's later calls do with an event. */
@@ -114,6 +122,7 @@ struct process_loader {
     int64_t clock_shift;     /* from the process's clock to the run's */
     ARRAY(struct span) spans;
     ARRAY(struct scope_change) scope_changes; /* in order of time, after the survey */
+    struct recorded_site unknown_site;        /* for the ids that have no room in the table */
     struct index launched, built;
 };
 
@@ -135,6 +144,7 @@ struct loader {
     ARRAY(struct build) builds; /* by program */
     uint32_t build_count;
     ARRAY(uint32_t) repeated_builds; /* calls */
+    ARRAY(struct use) uses;          /* item 0 stands for none */
     ARRAY(uint64_t) calls_by_caller;
     struct index devices, kernel_names, shapes, failures, scopes, callers;
     ARRAY(uint32_t) shapes_of_kernel;
@@ -201,8 +211,23 @@ void build_scopes(struct process_loader *loader, size_t first_thread);
 void find_blanks(struct process_loader *loader, size_t first_visit);
 
 /* sites.c */
-uint32_t caller_of(struct process_loader *loader, uint32_t site_id, enum cltap_function function);
-uint32_t site_of_caller(struct loader *run, uint32_t caller, int64_t time);
+struct use *add_use(struct process_loader *loader, struct recorded_site *site,
+                    const struct cltap_call *record);
+/* Gives the uses from `first` on their callers, once the file's stacks are all defined. */
+void name_callers(struct process_loader *loader, size_t first);
+void add_model_site(struct loader *run, struct use *use, int64_t time);
+
+/* The address holds until the next call. */
+static inline struct use *use_of(struct process_loader *loader, const struct cltap_call *record)
+{
+    struct recorded_site *site = add_id(loader, &loader->run->sites, record->site);
+    struct use *uses = loader->run->uses.items;
+    site = site ? site : &loader->unknown_site;
+    for (uint32_t use = site->first_use; use; use = uses[use].next)
+        if (uses[use].function == function_of(record))
+            return &uses[use];
+    return add_use(loader, site, record);
+}
 
 /* reading.c: fills the block from the next process that has calls left. */
 struct reading *reading_open(struct loader *run);

@@ -33,6 +33,7 @@ struct reading {
     uint32_t test;
     int64_t latest_start;
     bool has_begun;
+    struct call blank_call; /* copying it is several times quicker than clearing a call */
 };
 
 /* False if only processes that are left out remain. */
@@ -49,6 +50,7 @@ struct reading *reading_open(struct loader *run)
 {
     struct reading *reading = NEW_ARRAY(struct reading, 1);
     reading->run = run;
+    reading->blank_call = (struct call){.awaited = NO_CALL, .completed_by = NO_CALL};
     reading->counts.by_caller = NEW_ARRAY(struct tally, run->model->places->callers.count);
     find_next_process(reading);
     return reading;
@@ -221,8 +223,11 @@ static void count_call(struct reading *reading, struct draft *draft, struct reco
     struct process *process = reading->loader->process;
     struct call *call = draft->call;
     struct thread_reading *thread = &run->threads.items[call->thread];
-    call->caller = caller_of(reading->loader, record->site, function_of(record));
-    call->site = site_of_caller(run, call->caller, call->start);
+    struct use *use = use_of(reading->loader, record);
+    if (!use->site)
+        add_model_site(run, use, call->start);
+    call->caller = use->caller;
+    call->site = use->site - 1;
     struct tally *tally = draft->tally = &reading->counts.by_caller[call->caller];
     struct tally before;
     bool has_scope = call->scope || call->test;
@@ -266,17 +271,14 @@ static void read_call(struct reading *reading, const struct cltap_call *record,
     follow_scopes(reading, start);
     /* The call is drafted in the next free place, which it keeps only if it joins the timeline. */
     struct call *call = &block->calls[block->count];
-    *call = (struct call){
-        .start = start,
-        .end = record->end_ns ? time_after(loader, record->end_ns, start) : start,
-        .thread = thread_index,
-        .queue = queue_of_call(loader, record),
-        .role = function_role(function_of(record)),
-        .awaited = NO_CALL,
-        .completed_by = NO_CALL,
-        .scope = thread->scope,
-        .test = follow_test(reading, thread),
-    };
+    *call = reading->blank_call;
+    call->start = start;
+    call->end = record->end_ns ? time_after(loader, record->end_ns, start) : start;
+    call->thread = thread_index;
+    call->queue = queue_of_call(loader, record);
+    call->role = function_role(function_of(record));
+    call->scope = thread->scope;
+    call->test = follow_test(reading, thread);
     block->recorded[block->count] = (struct recorded_call){0};
     struct draft draft = {loader,
                           record,
@@ -378,9 +380,6 @@ void read_block(struct reading *reading, struct recorded_block *block)
     block->process = reading->loader->process;
     block->calls = model->calls.items + model->calls.count;
     block->count = block->wait_count = 0;
-    paged_grow(model->calls.items,
-               (MIN(model->calls.count + RECORDED_BLOCK_CALLS, run->most_calls) + 1) *
-                   sizeof *model->calls.items);
     while (reading->spans.count && has_room(block))
         read_turn(reading, block);
     model->calls.count += block->count;

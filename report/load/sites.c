@@ -26,34 +26,42 @@ static uint32_t add_stack(struct process_loader *loader, const struct cltap_site
 
 static uint32_t caller_number(struct loader *run, uint32_t stack, enum cltap_function function)
 {
-    uint32_t key[] = {stack, function}, number = 0;
-    /* Once the sites are named, only a file that has changed since the survey has new callers. */
-    if (index_find(&run->callers, key, sizeof key, &number) || run->site_of_place)
+    uint32_t key[] = {stack, function}, number;
+    if (index_find(&run->callers, key, sizeof key, &number))
         return number;
     index_add(&run->callers, key, sizeof key);
+    (void)APPEND(run->calls_by_caller);
     return places_add_caller(run->model->places, stack, function,
                              function_role(function) >= CLTAP_FIRST_COMMAND_ROLE);
 }
 
-uint32_t caller_of(struct process_loader *loader, uint32_t site_id, enum cltap_function function)
+/* One that is added after the survey, as the file has changed meanwhile, stays with caller 0. */
+struct use *add_use(struct process_loader *loader, struct recorded_site *site,
+                    const struct cltap_call *record)
 {
-    struct recorded_site *site = find_id(loader, &loader->run->sites, site_id), unknown;
-    if (!site)
-        site = memset(&unknown, 0, sizeof unknown);
-    if (site->caller && site->function == function)
-        return site->caller - 1;
-    if (!site->stack)
-        site->stack = 1 + add_stack(loader, site->record);
-    site->function = function;
-    site->caller = 1 + caller_number(loader->run, site->stack - 1, function);
-    return site->caller - 1;
+    struct use *use = APPEND(loader->run->uses);
+    *use = (struct use){.recorded = site, .function = function_of(record), .next = site->first_use};
+    site->first_use = use - loader->run->uses.items;
+    return use;
+}
+
+void name_callers(struct process_loader *loader, size_t first)
+{
+    struct loader *run = loader->run;
+    for (struct use *use = run->uses.items + first; use < run->uses.items + run->uses.count;
+         use++) {
+        if (!use->recorded->stack)
+            use->recorded->stack = 1 + add_stack(loader, use->recorded->record);
+        use->caller = caller_number(run, use->recorded->stack - 1, use->function);
+        run->calls_by_caller.items[use->caller] += use->calls;
+    }
 }
 
 /* The model has only the sites of the calls that are wanted, in order of their first calls. */
-uint32_t site_of_caller(struct loader *run, uint32_t caller, int64_t time)
+void add_model_site(struct loader *run, struct use *use, int64_t time)
 {
     struct model *model = run->model;
-    uint32_t number = model->places->callers.items[caller].site;
+    uint32_t number = model->places->callers.items[use->caller].site;
     if (!run->site_of_place[number]) {
         const struct call_site *place = &model->places->sites.items[number];
         *APPEND(model->sites) = (struct site){.location = *place->location,
@@ -62,5 +70,5 @@ uint32_t site_of_caller(struct loader *run, uint32_t caller, int64_t time)
                                               .first_ns = time};
         run->site_of_place[number] = model->sites.count;
     }
-    return run->site_of_place[number] - 1;
+    use->site = run->site_of_place[number];
 }

@@ -8,19 +8,11 @@
 
 enum { MOST_MACHINE_SAMPLES = 1 << 16, FEW_MACHINE_SAMPLES = 64 };
 
-/* A site and a function that it calls. The site's stack may be defined further on. */
-struct use {
-    uint32_t site;
-    enum cltap_function function;
-    uint64_t calls;
-};
-
 struct survey {
     struct process_loader *loader;
     struct loader *run;
     struct definitions *definitions;
-    struct index threads, use_numbers;
-    ARRAY(struct use) uses;
+    struct index threads;
     size_t first_thread;
     uint32_t thread;
     bool has_thread;
@@ -102,23 +94,6 @@ static void note_object_call(struct survey *survey, const struct cltap_object_ca
     }
 }
 
-static void count_use(struct survey *survey, const struct cltap_call *record)
-{
-    struct recorded_site *site = add_id(survey->loader, &survey->run->sites, record->site);
-    uint32_t key[] = {site ? record->site : 0, function_of(record)};
-    uint32_t use = site && site->function == key[1] ? site->use : 0;
-    if (!use) {
-        use = 1 + index_add(&survey->use_numbers, key, sizeof key);
-        if (use > survey->uses.count)
-            *APPEND(survey->uses) = (struct use){key[0], key[1], 0};
-        if (site) {
-            site->function = key[1];
-            site->use = use;
-        }
-    }
-    survey->uses.items[use - 1].calls++;
-}
-
 static void note_call(struct survey *survey, const void *record)
 {
     const struct cltap_call *call = record;
@@ -129,7 +104,7 @@ static void note_call(struct survey *survey, const void *record)
             MAX(run->most_arguments, ((const struct cltap_argument *)record)->index + 1U);
     if (kind == CLTAP_RECORD_BOUND_ARGUMENT)
         return;
-    count_use(survey, call);
+    use_of(survey->loader, call)->calls++;
     if (joins_timeline(call)) {
         uint64_t *last_start = &run->threads.items[survey->thread].last_start;
         *last_start = MAX(*last_start, call->start_ns);
@@ -199,25 +174,18 @@ static int earliest_sample_first(const void *a, const void *b)
 void survey_calls(struct process_loader *loader)
 {
     struct loader *run = loader->run;
-    size_t first_visit = run->model->scope_visits.count;
+    size_t first_visit = run->model->scope_visits.count, first_use = run->uses.count;
     struct survey survey = {.loader = loader,
                             .run = run,
                             .definitions = definitions_begin(loader),
                             .first_thread = run->model->threads.count};
     walk_records(&survey);
     definitions_end(survey.definitions);
-    EACH (use, survey.uses) {
-        uint32_t caller = caller_of(loader, use->site, use->function);
-        while (run->calls_by_caller.count <= caller)
-            (void)APPEND(run->calls_by_caller);
-        run->calls_by_caller.items[caller] += use->calls;
-    }
+    name_callers(loader, first_use);
     if (loader->process) {
         SORT(loader->process->machines, earliest_sample_first);
         build_scopes(loader, survey.first_thread);
         find_blanks(loader, first_visit);
     }
     index_free(&survey.threads);
-    index_free(&survey.use_numbers);
-    free(survey.uses.items);
 }

@@ -68,7 +68,7 @@ static inline int64_t unexplained_saving_ns(const struct model *model, const str
 }
 
 /* Of the recording, only the host's gaps and enqueues and the device's own times are left. */
-static inline struct step step_as_modelled(const struct model *model, const struct call *call,
+ALWAYS_INLINE struct step step_as_modelled(const struct model *model, const struct call *call,
                                            struct step step, const struct lags *lags)
 {
     int64_t extra_ns = step.delay_ns + step.late_ns > 0
@@ -102,7 +102,7 @@ static inline int64_t handover_ns(const struct model *model, const struct call *
 }
 
 /* What the driver spends on profiling the command. */
-static inline void step_take_out_profiling(struct step *step, const struct call *call,
+ALWAYS_INLINE void step_take_out_profiling(struct step *step, const struct call *call,
                                            const struct lags *lags)
 {
     step->wake_ns = without(step->wake_ns, lags->own_wake_ns, lags->wake_ns);

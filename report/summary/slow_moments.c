@@ -22,20 +22,19 @@ enum {
     MAX_CANDIDATES = 4 * MAX_SLOW_MOMENTS,
 };
 
+/* Calls that are held to each other. Those of one site, or of one kernel, form a list. */
 struct like {
+    struct like *next;
+    unsigned kind; /* its size class, doubled, and 1 more if it is of first uses of buffers */
     struct samples times;
     ARRAY(struct slow_moment) longest;
 };
 
-struct like_row {
-    struct like *of[SIZE_CLASS_COUNT];
-};
-
 struct finder {
     const struct model *model;
-    struct like_row **by_site;   /* by site, enum slowness and `is_touching` */
-    struct like_row **by_kernel; /* and `is_touching` */
-    uint8_t *size_classes;       /* by shape */
+    struct like **by_site; /* and by enum slowness */
+    struct like **by_kernel;
+    uint8_t *size_classes; /* by shape */
     ARRAY(struct like *) likes;
     struct pool *pool;
     uint32_t sample_limit;
@@ -43,19 +42,20 @@ struct finder {
     bool is_touching;        /* what is being measured includes the first use of a buffer */
 };
 
-static struct like *new_like(struct finder *finder, struct like_row **row, int size_class)
+static struct like *new_like(struct finder *finder, struct like **list, unsigned kind)
 {
-    if (!*row)
-        *row = POOL_ARRAY(finder->pool, struct like_row, 1);
     struct like *like = POOL_ARRAY(finder->pool, struct like, 1);
-    like->times.limit = finder->sample_limit;
-    return *APPEND(finder->likes) = (*row)->of[size_class] = like;
+    *like = (struct like){*list, kind, .times.limit = finder->sample_limit};
+    return *APPEND(finder->likes) = *list = like;
 }
 
-static inline struct like *like_of(struct finder *finder, struct like_row **row, int size_class)
+static inline struct like *like_of(struct finder *finder, struct like **list, int size_class)
 {
-    return *row && (*row)->of[size_class] ? (*row)->of[size_class]
-                                          : new_like(finder, row, size_class);
+    unsigned kind = 2 * size_class + finder->is_touching;
+    for (struct like *like = *list; like; like = like->next)
+        if (like->kind == kind)
+            return like;
+    return new_like(finder, list, kind);
 }
 
 static void keep_if_longest(struct like *like, struct slow_moment moment)
@@ -71,13 +71,13 @@ static void keep_if_longest(struct like *like, struct slow_moment moment)
         *shortest = moment;
 }
 
-static inline void measure(struct finder *finder, const struct call *call, enum slowness how,
+ALWAYS_INLINE void measure(struct finder *finder, const struct call *call, enum slowness how,
                            int size_class, int64_t from, int64_t to)
 {
-    struct like_row **row = how == SLOW_ON_DEVICE && call->role == CLTAP_ROLE_KERNEL
-                                ? &finder->by_kernel[2 * (size_t)call->kernel]
-                                : &finder->by_site[2 * ((size_t)call->site * SLOWNESS_COUNT + how)];
-    struct like *like = like_of(finder, row + finder->is_touching, size_class);
+    struct like **list = how == SLOW_ON_DEVICE && call->role == CLTAP_ROLE_KERNEL
+                             ? &finder->by_kernel[call->kernel]
+                             : &finder->by_site[(size_t)call->site * SLOWNESS_COUNT + how];
+    struct like *like = like_of(finder, list, size_class);
     samples_add(&like->times, MAX(to - from, 0));
     if (to - from >= LEAST_SLOW_NS && (like->times.count > 1 || !finder->is_touching))
         keep_if_longest(like, (struct slow_moment){.call = call_index(finder->model, call),
@@ -120,8 +120,8 @@ static struct visitor open_part(const struct summarising *work)
     struct finder *finder = POOL_ARRAY(pool, struct finder, 1);
     *finder = (struct finder){
         .model = model,
-        .by_site = POOL_ARRAY(pool, struct like_row *, 2 * model->sites.count * SLOWNESS_COUNT),
-        .by_kernel = POOL_ARRAY(pool, struct like_row *, 2 * model->kernels.count),
+        .by_site = POOL_ARRAY(pool, struct like *, model->sites.count * SLOWNESS_COUNT),
+        .by_kernel = POOL_ARRAY(pool, struct like *, model->kernels.count),
         .size_classes = POOL_ARRAY(pool, uint8_t, model->shapes.count),
         .pool = pool,
         .sample_limit = MIN(samples_limit(model->sites.count * SLOWNESS_COUNT), ENOUGH_FOR_USUAL),

@@ -13,7 +13,7 @@
 enum { FAULT_AROUND = 64 * 1024 };
 /* How far before its own records a walk may touch: a model, and the pages around that. */
 enum { REACH_BACK = 2 * FAULT_AROUND };
-enum { PREFETCH_BYTES = 1024 };
+enum { PREFETCH_BYTES = 4096 };
 
 /* Of mapped pages, shared among the files of a trace. */
 #define RESIDENT_ALLOWANCE (32 * MEBIBYTE)
