@@ -113,6 +113,20 @@ void *paged_allocate(size_t count, size_t size)
     return items;
 }
 
+/* The capacity is the count rounded up to a power of two, so it need not be stored. */
+void *paged_make_room(void *items, size_t count, size_t size)
+{
+    if (count & (count - 1))
+        return items;
+    char *larger = paged_allocate(MAX(2 * count, 1), size);
+    for (size_t at = 0; at < count * size; at += GROWTH_BYTES) {
+        memcpy(larger + at, (char *)items + at, MIN(count * size - at, GROWTH_BYTES));
+        paged_trim();
+    }
+    paged_free(items);
+    return larger;
+}
+
 void paged_free(void *items)
 {
     if (!items)

@@ -23,6 +23,12 @@ void paged_grow(void *array, size_t bytes);
  */
 void paged_prepare(void *array, size_t begin, size_t end);
 
+/* As APPEND, for an ARRAY whose items are paged. They move as it grows. */
+#define PAGED_APPEND(array)                                                                        \
+    ((array).items = paged_make_room((array).items, (array).count, sizeof *(array).items),         \
+     &(array).items[(array).count++])
+void *paged_make_room(void *items, size_t count, size_t size);
+
 void paged_free(void *array);
 
 /* Looks at how much has been touched, and hands back the pages of every paged array if that is too

@@ -85,7 +85,7 @@ static void list_queues(const struct report *report, struct sheet_output *output
 
 static void list_buffers(const struct report *report, struct sheet_output *output)
 {
-    for (size_t id = 1; id < report->model->memories.count; id++) {
+    for (size_t id = 1; id < report->model->memories.count; id = index_after(id)) {
         const struct memory *memory = &report->model->memories.items[id];
         if (memory->process != NO_PROCESS)
             ADD_ROW(output, BUFFER_COLUMNS);

@@ -134,7 +134,7 @@ struct pinning find_pinning(const struct model *model)
 {
     if (!model->functions[CLTAP_clEnqueueMapBuffer].commands)
         return (struct pinning){0};
-    struct search search = {model, NEW_ARRAY(uint32_t, model->memories.count),
+    struct search search = {model, PAGED_ARRAY(uint32_t, model->memories.count),
                             .makers = NEW_ARRAY(struct maker, model->places->callers.count)};
     struct visitor visitor = {see, &search,
                               .roles = TRANSFER_ROLES | ROLE_BIT(CLTAP_ROLE_KERNEL) |
@@ -142,7 +142,7 @@ struct pinning find_pinning(const struct model *model)
                                        ROLE_BIT(CLTAP_ROLE_RELEASE_MEMORY),
                               .end_process = end_process};
     visit_calls(model, &visitor, 1);
-    free(search.buffer_of);
+    paged_free(search.buffer_of);
     free(search.makers);
     free(search.buffers.items);
     return search.found;

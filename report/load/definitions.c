@@ -1,6 +1,7 @@
 /* The records that say what an id stands for. */
 #include "report/base/text.h"
 #include "report/load/loader.h"
+#include "report/model/stream.h"
 
 #include <CL/cl.h>
 #include <stdlib.h>
@@ -148,7 +149,7 @@ static void read_queue(struct process_loader *loader, const struct cltap_queue *
 static void read_memory(struct process_loader *loader, const struct cltap_memory *record)
 {
     define(loader, record->id, CLTAP_RECORD_MEMORY, loader->model->memories.count);
-    *APPEND(loader->model->memories) = (struct memory){
+    *PAGED_APPEND(loader->model->memories) = (struct memory){
         .kind = MIN(record->record.detail, CLTAP_MEMORY_USM_SHARED),
         .process = process_index(loader),
         .device = record->device,
@@ -262,13 +263,13 @@ static void resolve_references(struct definitions *pass)
         queue->device = object_index(loader, queue->device, CLTAP_RECORD_DEVICE);
     }
     struct memory *memories = model->memories.items;
-    for (size_t i = pass->first_memory; i < model->memories.count; i++) {
+    for (size_t i = pass->first_memory; i < model->memories.count; i = index_after(i)) {
         memories[i].device = object_index(loader, memories[i].device, CLTAP_RECORD_DEVICE);
         uint32_t parent = object_index(loader, memories[i].root, CLTAP_RECORD_MEMORY);
         memories[i].root = parent ? parent : i;
     }
     /* An image may be made from a sub-buffer: nothing nests deeper. */
-    for (size_t i = pass->first_memory; i < model->memories.count; i++) {
+    for (size_t i = pass->first_memory; i < model->memories.count; i = index_after(i)) {
         const struct memory *parent = &memories[memories[i].root];
         if (parent->root != memories[i].root) {
             memories[i].origin = MIN(memories[i].origin + parent->origin, MAX_BYTES);

@@ -2,6 +2,7 @@
 
 #include "report/base/paged.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -10,7 +11,9 @@ enum { FEWEST_SLAB_PAGES = 4, MOST_SLAB_PAGES = 1 << 15 };
 
 struct id_table id_table_create(size_t item_size, size_t most_pages)
 {
-    return (struct id_table){.item_size = item_size, .pages_left = most_pages};
+    return (struct id_table){.item_size = item_size,
+                             .page_bits = ilogb((double)ID_PAGE_BYTES / item_size),
+                             .pages_left = most_pages};
 }
 
 void id_table_free(struct id_table *table)
@@ -24,7 +27,7 @@ void id_table_free(struct id_table *table)
 
 static char *new_page(struct id_table *table)
 {
-    size_t page_size = table->item_size << ID_PAGE_BITS;
+    size_t page_size = table->item_size << table->page_bits;
     if (table->slab_pages_left--)
         return table->pages.items[table->pages.count - 1] + page_size;
     size_t pages = MIN(MAX(table->pages.count, FEWEST_SLAB_PAGES), MOST_SLAB_PAGES);

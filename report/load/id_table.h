@@ -7,10 +7,11 @@
 
 #include "report/base/index.h"
 
-enum { ID_PAGE_BITS = 9, RECENT_ID_PAGES = 64 };
+enum { ID_PAGE_BYTES = 16384, RECENT_ID_PAGES = 64 };
 
 struct id_table {
     size_t item_size;
+    unsigned page_bits; /* of an id, that say where in its page it is */
     size_t pages_left; /* a trace whose ids are scattered so widely as to use these up is damaged */
     struct index numbers;
     ARRAY(char *) pages, slabs;
@@ -31,12 +32,12 @@ char *id_table_find_page(struct id_table *table, uint64_t key, bool adds);
  */
 static inline void *id_table_item(struct id_table *table, uint32_t process, uint32_t id, bool adds)
 {
-    uint64_t key = 1 + ((uint64_t)process << 32 | id >> ID_PAGE_BITS);
+    uint64_t key = 1 + ((uint64_t)process << 32 | id >> table->page_bits);
     const struct recent_id_page *recent = &table->recent[key % RECENT_ID_PAGES];
     char *page = recent->key == key && (recent->items || !adds)
                      ? recent->items
                      : id_table_find_page(table, key, adds);
-    return page ? page + id % (1 << ID_PAGE_BITS) * table->item_size : NULL;
+    return page ? page + id % (1U << table->page_bits) * table->item_size : NULL;
 }
 
 #endif

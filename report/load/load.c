@@ -23,7 +23,7 @@ static void add_unknown_objects(struct loader *run)
     *APPEND(model->devices) =
         (struct device){.first_faulty_call = NO_CALL, .profile = device_profile(NULL, NULL, 0)};
     (void)APPEND(model->queues);
-    *APPEND(model->memories) =
+    *PAGED_APPEND(model->memories) =
         (struct memory){.created_by = NO_CALL, .first_used_by = NO_CALL, .released_by = NO_CALL};
     APPEND(model->kernels)->name = "(unknown kernel)";
     (void)APPEND(model->programs);
@@ -353,12 +353,13 @@ void model_free(struct model *model)
             FREE_ALL(phases->queued.kept.items, phases->submitted.kept.items,
                      phases->running.kept.items);
     FREE_ALL(model->processes.items, model->threads.items, model->devices.items,
-             model->queues.items, model->memories.items, model->programs.items,
-             model->kernels.items, model->shapes.items, model->sites.items, model->failures.items,
-             model->scopes.items, model->scope_visits.items, model->watches.items, model->blocks,
-             model->caller_tallies, model->test_tallies.items, model->calibration.devices.items);
-    void *paged[] = {model->calls.items,  model->edges.items, model->lists.items,    model->hashes,
-                     model->host_extents, model->pauses,      model->last_dependents};
+             model->queues.items, model->programs.items, model->kernels.items, model->shapes.items,
+             model->sites.items, model->failures.items, model->scopes.items,
+             model->scope_visits.items, model->watches.items, model->blocks, model->caller_tallies,
+             model->test_tallies.items, model->calibration.devices.items);
+    void *paged[] = {model->memories.items, model->calls.items,    model->edges.items,
+                     model->lists.items,    model->hashes,         model->host_extents,
+                     model->pauses,         model->last_dependents};
     for (size_t i = 0; i < COUNT_OF(paged); i++)
         paged_free(paged[i]);
     places_destroy(model->places);

@@ -256,7 +256,6 @@ struct model {
     ARRAY(struct thread) threads;
     ARRAY(struct device) devices;
     ARRAY(struct queue) queues;
-    ARRAY(struct memory) memories;
     ARRAY(struct kernel_program) programs;
     ARRAY(struct kernel) kernels;
     ARRAY(struct shape) shapes;
@@ -270,6 +269,7 @@ struct model {
     ARRAY(struct watch) watches;            /* in order of call */
 
     /* These are paged: see stream.h before going through one. */
+    ARRAY(struct memory) memories;
     ARRAY(struct call) calls; /* by process, then by start */
     ARRAY(struct edge) edges;
     ARRAY(uint32_t) lists;     /* each a count and its items */

@@ -55,7 +55,7 @@ static inline const struct call *call_at(const struct model *model, size_t index
     return &model->calls.items[index];
 }
 
-/* Steps for a loop over calls, which hand back the pages that it leaves behind. */
+/* Steps for a loop over a paged array, which hand back the pages that it leaves behind. */
 static inline size_t index_after(size_t index)
 {
     if (++index % CALLS_BETWEEN_TRIMS == 0)

@@ -109,7 +109,8 @@ struct overview {
     struct lanes lanes;
     ARRAY(struct plot) plots;
     struct ceiling *ceilings;         /* by the summary's transfer group */
-    ARRAY(struct buffer_use) buffers; /* most bytes moved first */
+    ARRAY(struct buffer_use) buffers; /* those with the most bytes moved, in order */
+    size_t buffer_count;              /* of all */
     ARRAY(struct site_use) sites;     /* longest first */
     uint32_t *longest_calls;          /* by site, or NO_CALL */
     struct span *longest_visits;      /* by scope */

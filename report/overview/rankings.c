@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* More than a page has room for. */
+enum { MOST_BUFFERS = 2048 };
+
 static void add_use(struct buffer_use *use, const struct call *call)
 {
     if (!is_transfer(call)) {
@@ -49,25 +52,35 @@ static void see_uses(void *state, const struct call *call)
 struct visitor begin_buffer_uses(const struct model *model)
 {
     struct buffer_uses *uses = NEW_ARRAY(struct buffer_uses, 1);
-    *uses = (struct buffer_uses){model, NEW_ARRAY(struct buffer_use, model->memories.count)};
-    for (size_t i = 0; i < model->memories.count; i++)
+    *uses = (struct buffer_uses){model, PAGED_ARRAY(struct buffer_use, model->memories.count)};
+    for (size_t i = 0; i < model->memories.count; i = index_after(i))
         uses->by_memory[i] = (struct buffer_use){.memory = i, .transfer_ns = UNMEASURED};
     return (struct visitor){.see = see_uses, .state = uses, .roles = COMMAND_ROLES};
+}
+
+static void keep_most_moved(struct overview *overview)
+{
+    SORT(overview->buffers, most_moved_first);
+    overview->buffers.count = MIN(overview->buffers.count, MOST_BUFFERS);
 }
 
 void rank_buffers(struct overview *overview, void *state)
 {
     const struct model *model = ((struct buffer_uses *)state)->model;
     struct buffer_use *uses = ((struct buffer_uses *)state)->by_memory;
-    for (size_t i = 1; i < model->memories.count; i++) {
+    for (size_t i = 1; i < model->memories.count; i = index_after(i)) {
         const struct memory *memory = &model->memories.items[i];
         bool is_seen = uses[i].transfers || uses[i].launches || memory->created_by != NO_CALL;
-        if (memory->root == i && is_seen)
-            *APPEND(overview->buffers) = uses[i];
+        if (memory->root != i || !is_seen)
+            continue;
+        overview->buffer_count++;
+        *APPEND(overview->buffers) = uses[i];
+        if (overview->buffers.count == 2 * (size_t)MOST_BUFFERS)
+            keep_most_moved(overview);
     }
-    free(uses);
+    paged_free(uses);
     free(state);
-    SORT(overview->buffers, most_moved_first);
+    keep_most_moved(overview);
 }
 
 static int64_t call_ns(const struct call *call)

@@ -239,7 +239,8 @@ static json_t *list_json(const struct sources *from, const struct list *list)
         }
         json_array_append_new(rows, row);
     }
-    return json_pack("{s:o, s:I}", "rows", rows, "count", WHOLE(count));
+    return json_pack("{s:o, s:I}", "rows", rows, "count",
+                     WHOLE(list->row == buffer_row ? from->overview->buffer_count : count));
 }
 
 static json_t *time_parts_json(const struct time_split *time)

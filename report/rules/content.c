@@ -262,8 +262,8 @@ static void see(void *state, const struct call *call)
 static void forget_all(void *state)
 {
     struct follower *follower = state;
-    for (size_t i = 0; i < follower->model->memories.count; i++)
-        forget_ranges(&follower->buffers[i]);
+    for (size_t i = 0; i < follower->model->memories.count; i = index_after(i))
+        free(follower->buffers[i].ranges.items);
 }
 
 struct content *follow_content(struct search *search)

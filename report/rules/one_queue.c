@@ -113,7 +113,7 @@ struct one_queue *begin_one_queue(struct search *search)
     *state = (struct one_queue){
         .model = model,
         .queues = SEARCH_ARRAY(search, struct queue_state, model->queues.count),
-        .memories = SEARCH_ARRAY(search, struct memory_state, model->memories.count),
+        .memories = SEARCH_BY_MEMORY(search, struct memory_state),
         .sites = SEARCH_BY_SITE(search, struct site_state),
         .followers = new_site_pairs(search),
     };

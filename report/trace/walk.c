@@ -16,7 +16,7 @@ enum { REACH_BACK = 2 * FAULT_AROUND };
 enum { PREFETCH_BYTES = 4096 };
 
 /* Of mapped pages, shared among the files of a trace. */
-#define RESIDENT_ALLOWANCE (32 * MEBIBYTE)
+#define RESIDENT_ALLOWANCE (16 * MEBIBYTE)
 
 static const uint8_t fixed_sizes[UINT8_MAX + 1] = {
     [CLTAP_RECORD_THREAD] = sizeof(struct cltap_thread),

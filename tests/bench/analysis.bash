@@ -29,6 +29,10 @@ shape_sites() {
     mkdir -p "$2" && "$1/tests/bench/synthesize" "$2" "$3" 1 10000
 }
 
+shape_buffers() {
+    mkdir -p "$2" && "$1/tests/bench/synthesize" "$2" "$3" 1 3 --new-buffers
+}
+
 shape_processes() {
     local i
     for ((i = 0; i < 512; i++)); do
@@ -120,4 +124,6 @@ section_analysis() {
     measure_shape '10,000 queues' shape_queues
     measure_shape '10,000 sites' shape_sites
     measure_shape '512 processes' shape_processes
+    # An earlier release cannot make this trace.
+    BEFORE='' measure_shape 'a new buffer each round' shape_buffers
 }

@@ -1,11 +1,13 @@
-/* synthesize FOLDER COMMANDS SIZES SITES: the trace of a program that would take too long to run.
- * It writes, launches and reads, blocking, with that many distinct sizes and call sites. The sites
- * are spread over this program's own code, so that they resolve to real lines.
+/* synthesize FOLDER COMMANDS SIZES SITES [--new-buffers]: the trace of a program that would take
+ * too long to run. It writes, launches and reads, blocking, with that many distinct sizes and call
+ * sites. The sites are spread over this program's own code, so that they resolve to real lines.
+ * With the option, each round has a buffer of its own.
  */
 #include "tests/unit/support/trace_builder.h"
 
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ENQUEUE_NS = 3000, LATENCY_NS = 8000, WAKE_NS = 4000, KERNEL_NS = 2000, BYTES_PER_NS = 12 };
 
@@ -65,10 +67,27 @@ static void add_launch(void)
     add_stamps(build_launch(&builder, command, 1024), start, KERNEL_NS);
 }
 
+static void renew_buffer(uint32_t device, uint64_t bytes)
+{
+    struct cltap_object_call release = {
+        {{.kind = CLTAP_RECORD_OBJECT_CALL, .detail = CLTAP_OBJECT_DESTROYED},
+         builder.site,
+         builder.now_ns,
+         builder.now_ns + ENQUEUE_NS,
+         .function = CLTAP_clReleaseMemObject},
+        .object = buffer};
+    build_record(&builder, &release, sizeof release);
+    builder.now_ns += ENQUEUE_NS;
+    buffer = build_buffer(&builder, device, 0, bytes);
+    build_object_call(&builder, (struct built_call){CLTAP_clCreateBuffer, .host_ns = ENQUEUE_NS},
+                      buffer);
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 5)
-        errx(2, "usage: synthesize FOLDER COMMANDS SIZES SITES");
+    bool renews_buffer = argc == 6 && strcmp(argv[5], "--new-buffers") == 0;
+    if (argc != 5 && !renews_buffer)
+        errx(2, "usage: synthesize FOLDER COMMANDS SIZES SITES [--new-buffers]");
     uint64_t commands = strtoull(argv[2], NULL, 10), sizes = strtoull(argv[3], NULL, 10);
     sites = strtoul(argv[4], NULL, 10);
     if (sizes == 0 || sites == 0)
@@ -80,6 +99,8 @@ int main(int argc, char **argv)
     buffer = build_buffer(&builder, device, 0, 64 + sizes);
     kernel = build_kernel(&builder, "bump");
     for (uint64_t round = 0; round < commands / 3; round++) {
+        if (renews_buffer)
+            renew_buffer(device, 64 + sizes);
         add_transfer(CLTAP_DIRECTION_TO_DEVICE, 64 + round % sizes);
         add_launch();
         add_transfer(CLTAP_DIRECTION_TO_HOST, 64 + round % sizes);
