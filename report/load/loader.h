@@ -1,7 +1,7 @@
 /* What the files of this folder share while they turn records into the model.
  *
  * A trace is read twice. The *survey* goes through each file as it lies, to learn what the ids
- * stand for, what became of each command, and where each thread's calls are. Then the *reading*
+ * stand for, where each command's outcome is, and where each thread's calls are. Then the *reading*
  * merges the threads' calls in order of time, and hands them to report/timeline in blocks.
  */
 #ifndef REPORT_LOAD_LOADER_H

@@ -211,7 +211,7 @@ struct watch {
     int64_t untouched_until, touched_by; /* as in struct cltap_host_use, on the run's clock */
 };
 
-/* What one caller did in one test of one process. Several may have the same three. */
+/* What one caller did in one test of one process. */
 struct test_tally {
     uint32_t process, test, caller;
     struct tally tally; /* without device times */
