@@ -8,20 +8,31 @@ void buffered_flush(struct buffered *out)
     out->used = 0;
 }
 
-static void put_digits(struct buffered *out, uint64_t number, size_t least_digits)
+static size_t count_digits(uint64_t number)
 {
-    /* A copy of fixed size is a few instructions, so the array has room to read past the digits. */
-    char digits[2 * MAX_DIGITS] = {0};
-    size_t count = 0;
-    for (; number || count < least_digits; number /= 10)
-        digits[MAX_DIGITS - ++count] = (char)('0' + number % 10);
-    if (BUFFERED_BYTES - out->used < MAX_DIGITS)
-        buffered_flush(out);
-    memcpy(out->bytes + out->used, digits + MAX_DIGITS - count, MAX_DIGITS);
-    out->used += count;
+    size_t count = 1;
+    for (uint64_t power = 10; count < MAX_DIGITS && number >= power; power *= 10)
+        count++;
+    return count;
 }
 
-/* Returns the size of the number. */
+/* From the last digit back, two at a time: each division must wait for the one before it. */
+static inline void put_digits(struct buffered *out, uint64_t number, size_t count)
+{
+    if (BUFFERED_BYTES - out->used < MAX_DIGITS)
+        buffered_flush(out);
+    char *digits = out->bytes + out->used;
+    out->used += count;
+    for (; count >= 2; count -= 2, number /= 100) {
+        unsigned pair = number % 100;
+        digits[count - 1] = (char)('0' + pair % 10);
+        digits[count - 2] = (char)('0' + pair / 10);
+    }
+    if (count)
+        digits[0] = (char)('0' + number);
+}
+
+/* Returns the number without its sign. */
 static uint64_t put_sign(struct buffered *out, int64_t number)
 {
     if (number < 0)
@@ -29,15 +40,16 @@ static uint64_t put_sign(struct buffered *out, int64_t number)
     return number < 0 ? -(uint64_t)number : (uint64_t)number;
 }
 
-void put_number(struct buffered *out, int64_t number)
+void put_long_number(struct buffered *out, int64_t number)
 {
-    put_digits(out, put_sign(out, number), 1);
+    uint64_t size = put_sign(out, number);
+    put_digits(out, size, count_digits(size));
 }
 
 void put_thousandths(struct buffered *out, int64_t thousandths)
 {
     uint64_t size = put_sign(out, thousandths);
-    put_digits(out, size / 1000, 1);
+    put_digits(out, size / 1000, count_digits(size / 1000));
     put_char(out, '.');
     put_digits(out, size % 1000, 3);
 }

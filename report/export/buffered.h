@@ -18,7 +18,7 @@ struct buffered {
 };
 
 void buffered_flush(struct buffered *out);
-void put_number(struct buffered *out, int64_t number);
+void put_long_number(struct buffered *out, int64_t number);
 
 /* 1500 as 1.500. */
 void put_thousandths(struct buffered *out, int64_t thousandths);
@@ -41,7 +41,18 @@ static inline void put_text(struct buffered *out, const char *text)
 
 static inline void put_char(struct buffered *out, char character)
 {
-    put_bytes(out, &character, 1);
+    if (out->used == BUFFERED_BYTES)
+        buffered_flush(out);
+    out->bytes[out->used++] = character;
+}
+
+/* Half of the numbers in an export are flags and small ids. */
+static inline void put_number(struct buffered *out, int64_t number)
+{
+    if (number >= 0 && number <= 9)
+        put_char(out, (char)('0' + number));
+    else
+        put_long_number(out, number);
 }
 
 #endif
