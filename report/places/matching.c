@@ -25,7 +25,9 @@ enum { MAX_ALIGNED_PAIRS = 1 << 22 };
 /* Changing a line's counts is a likelier edit than removing one line and adding another. */
 enum { CHANGE_COST = 3, GAP_COST = 2, NO_MATCH_COST = 3 * GAP_COST };
 
-/* Clang names a lambda after its path and line, and so a template that takes one. */
+/* Clang puts a lambda's path and line in its name, and in that of any template that takes it. They
+ * change with every edit, so they are cut off.
+ */
 static void grow_stable_name(struct pool *pool, const char *function)
 {
     const char *place = strstr(function, "(lambda at ");
@@ -85,7 +87,7 @@ struct matcher {
     bool (*has_same_counts)(const void *before, const void *now);
     struct line_match *matches;   /* by line of `now` */
     struct line_match **taken_by; /* by line of `before` */
-    bool *function_remains;       /* likewise */
+    bool *function_remains;       /* by line of `before`: `now` has its function too */
 };
 
 static const struct line_match unmatched = {.before = NO_LINE, .twin = NO_LINE};
@@ -116,7 +118,7 @@ static void pair(struct matcher *matcher, const struct line *before, const struc
     matcher->taken_by[index] = match;
 }
 
-/* Without lines, the order is the compiler's. */
+/* False without line numbers, since the order of the calls is then only the compiler's choice. */
 static bool makes_same_calls(struct lines before, struct lines now)
 {
     bool same = before.count == now.count;
@@ -125,7 +127,9 @@ static bool makes_same_calls(struct lines before, struct lines now)
     return same;
 }
 
-/* Whether each line is as it was, or else is where it was. Most functions are one or the other. */
+/* Whether a function's lines pair off in order: all have the same counts as before, or all have the
+ * same line numbers. That holds for most functions, and spares aligning them.
+ */
 static bool is_in_step(const struct matcher *matcher, struct lines before, struct lines now)
 {
     bool is_as_it_was = before.count == now.count, is_where_it_was = is_as_it_was;
@@ -146,7 +150,9 @@ static uint32_t pair_cost(const struct matcher *matcher, const struct line *befo
     return is_unchanged(matcher, before, now) ? 0 : CHANGE_COST;
 }
 
-/* The fewest edits that turn one function's lines into the other's. */
+/* Pairs a function's lines so that the edits between the two cost least. REST(i, j) is the least
+ * cost of turning the old lines from i on into the new ones from j on.
+ */
 static void align(struct matcher *matcher, struct lines before, struct lines now)
 {
     size_t width = now.count + 1;
@@ -203,9 +209,15 @@ static void align_functions(struct matcher *matcher)
 }
 
 /* From the surest way to find a line that has moved, to the least sure. */
-enum clue { REORDERED, CALLED_OTHERWISE, MOVED, REWRITTEN, RENAMED_AND_CHANGED };
+enum clue {
+    REORDERED,           /* the same counts, function and callers */
+    CALLED_OTHERWISE,    /* the same counts and function */
+    MOVED,               /* the same counts */
+    REWRITTEN,           /* the same function and callers */
+    RENAMED_AND_CHANGED, /* the old line's function is gone */
+};
 
-/* Finding one moved line frees another that was mistaken for it. */
+/* MOVED is tried three times: finding one moved line frees another that was mistaken for it. */
 static const enum clue clues[] = {REORDERED, CALLED_OTHERWISE,   MOVED, MOVED, MOVED,
                                   REWRITTEN, RENAMED_AND_CHANGED};
 
@@ -293,8 +305,6 @@ struct line_match *match_lines(struct lines before, struct lines now,
     for (const enum clue *clue = clues; clue < clues + COUNT_OF(clues); clue++)
         follow_clue(&matcher, *clue, &candidates);
     find_twins(&matcher);
-    free(candidates.next);
-    free(matcher.taken_by);
-    free(matcher.function_remains);
+    FREE_ALL(candidates.next, matcher.taken_by, matcher.function_remains);
     return matcher.matches;
 }

@@ -6,7 +6,7 @@
 
 #include "report/places/places.h"
 
-/* A line's surroundings, in terms that outlast a rebuild. Each is "" if unknown. */
+/* What a line is known by in any build, whatever its number. Each part is "" if unknown. */
 struct line_name {
     const char *file;     /* without its folder; the module's name where there are no lines */
     const char *function; /* that holds the line */
@@ -19,7 +19,7 @@ struct line_name {
 /* The index of the innermost of the user's frames. */
 size_t own_frame_of(struct stack stack);
 
-/* Of that frame. Its strings are the pool's or the stack's. */
+/* The name of that frame's line. Its strings are the pool's or the stack's. */
 struct line_name name_stack(struct pool *pool, struct stack stack);
 int compare_line_names(const struct line_name *a, const struct line_name *b);
 
@@ -43,7 +43,7 @@ struct lines {
 
 struct line_match {
     uint32_t before; /* NO_LINE if the line is new */
-    uint32_t twin;   /* the like line next to a new one, or NO_LINE: either may be the new one */
+    uint32_t twin;   /* of a new line: an equal one above it, which may be the new one instead */
     bool is_unchanged;
     bool is_certain; /* it is unchanged, or its function still makes the same calls in order */
 };

@@ -19,7 +19,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* In a file of helpers, one may also create a buffer and fill it, say. */
+/* A helper does one task for each line that calls it. One in a file of helpers may do two, such as
+ * to create a buffer and fill it.
+ */
 enum { MAX_TASKS = 1, MAX_TASKS_IN_FILE_OF_HELPERS = 2 };
 
 /* How a function of the user's appears in all the stacks. */
@@ -31,9 +33,10 @@ struct usage {
 };
 
 struct naming {
-    struct usage *usages;      /* by body */
-    bool *holds_helper;        /* by file */
-    struct index pairs, tasks; /* of a function and a calling line; of such a pair and a task */
+    struct usage *usages; /* by body */
+    bool *holds_helper;   /* by file */
+    struct index pairs;   /* of a function and a line that calls it */
+    struct index tasks;   /* of such a pair and a line of the function that does a task */
     ARRAY(uint32_t) tasks_of_pair;
 };
 
@@ -57,7 +60,9 @@ static bool is_task(enum cltap_function function)
            function == CLTAP_clCreateKernel;
 }
 
-/* The next frame from there on that could be named, or the stack's count. */
+/* The next frame, from `from` on, that is the user's as surely as any; the stack's count if none
+ * is.
+ */
 static size_t next_candidate(const struct stored_stack *stored, size_t from)
 {
     while (from < stored->stack.count && stored->stack.frames[from]->ownership != stored->ownership)
@@ -146,7 +151,5 @@ void choose_named_frames(struct places *places)
         caller->named_frame = frame_to_name(&naming, stack_of(places, caller));
     index_free(&naming.pairs);
     index_free(&naming.tasks);
-    free(naming.tasks_of_pair.items);
-    free(naming.holds_helper);
-    free(naming.usages);
+    FREE_ALL(naming.tasks_of_pair.items, naming.holds_helper, naming.usages);
 }

@@ -28,21 +28,14 @@ void places_destroy(struct places *places)
     if (!places)
         return;
     struct stack_store *store = places->store;
-    index_free(&store->addresses);
+    index_free(&store->address_numbers);
     index_free(&store->frame_numbers);
+    index_free(&store->stack_numbers);
     index_free(&store->files);
     index_free(&store->functions);
     index_free(&store->bodies);
-    index_free(&store->recordings);
-    index_free(&store->stack_numbers);
-    index_free(&store->caller_numbers);
-    free(store->frames_of_address.items);
-    free(store->frames.items);
-    free(store->stack_of_recording.items);
-    free(store->stacks.items);
-    free(store->stack_of_caller.items);
-    free(places->callers.items);
-    free(places->sites.items);
+    FREE_ALL(store->addresses.items, store->frames.items, store->stacks.items, store->links.items,
+             places->callers.items, places->sites.items);
     pool_destroy(store->pool);
 }
 
@@ -70,25 +63,22 @@ static const struct location *add_frame(struct stack_store *store, struct module
     return &frame->location;
 }
 
-static struct stack frames_of(struct stack_store *store, const struct recorded_frame *recorded)
+static struct resolved_address resolve_address(struct stack_store *store,
+                                               const struct recorded_frame *recorded)
 {
-    uint32_t number = index_add(&store->addresses, recorded, sizeof *recorded);
-    if (number < store->frames_of_address.count)
-        return store->frames_of_address.items[number];
+    uint32_t number = index_add(&store->address_numbers, recorded, sizeof *recorded);
+    if (number < store->addresses.count)
+        return store->addresses.items[number];
     struct resolved_call call = symbols_call(store->symbols, recorded->module, recorded->address);
     const struct location **frames = POOL_ARRAY(store->pool, const struct location *, call.count);
     for (size_t i = 0; i < call.count; i++)
         frames[i] = add_frame(store, recorded->module, &call.locations[i]);
-    return *APPEND(store->frames_of_address) = (struct stack){frames, call.count};
+    struct call_address *alone = POOL_ARRAY(store->pool, struct call_address, 1);
+    *alone = (struct call_address){symbols_identity(recorded->module), recorded->address, NULL};
+    return *APPEND(store->addresses) = (struct resolved_address){{frames, call.count}, alone};
 }
 
-/* A stack would be a key of some hundred bytes, so a hash too long to collide stands for it. */
-static uint32_t add_long_key(struct index *index, const void *key, size_t size)
-{
-    XXH128_hash_t hash = XXH3_128bits(key, size);
-    return index_add(index, &hash, sizeof hash);
-}
-
+/* Drops the frames outside the user's code, such as those of a test runner. */
 static void end_at_outermost_own_frame(struct stored_stack *stored)
 {
     size_t count = 1;
@@ -102,18 +92,16 @@ static void end_at_outermost_own_frame(struct stored_stack *stored)
     stored->stack.count = count;
 }
 
-static void add_address(struct stack_store *store, uint32_t stack,
-                        const struct recorded_frame *call)
+static void add_address(struct pool *pool, struct stored_stack *stored,
+                        const struct call_address *call)
 {
-    struct stored_stack *stored = &store->stacks.items[stack];
-    const struct module_identity *module = symbols_identity(call->module);
     size_t count = 0;
     for (const struct call_address *known = stored->addresses; known; known = known->next)
-        if ((known->module == module && known->return_address == call->address) ||
+        if ((known->module == call->module && known->return_address == call->return_address) ||
             ++count == MAX_ADDRESSES)
             return;
-    struct call_address *address = POOL_ARRAY(store->pool, struct call_address, 1);
-    *address = (struct call_address){module, call->address, stored->addresses};
+    struct call_address *address = POOL_ARRAY(pool, struct call_address, 1);
+    *address = (struct call_address){call->module, call->return_address, stored->addresses};
     stored->addresses = address;
 }
 
@@ -123,8 +111,8 @@ static bool is_in_libc(const struct recorded_frame *frame)
     return path && strcmp(basename(path), "libc.so.6") == 0;
 }
 
-/* Every stack ends in libc's start of a thread, or in that of the program and then _start. Leaving
- * those out spares each report from reading libc's debug information.
+/* A thread's stack ends in libc, and the main thread's in two frames of libc and then _start.
+ * Leaving those out spares each report from reading libc's debug information.
  */
 static size_t count_before_start(const struct recorded_frame *recorded, size_t count)
 {
@@ -140,10 +128,13 @@ static uint32_t resolve(struct stack_store *store, const struct recorded_frame *
                         size_t count)
 {
     const struct location *frames[CLTAP_MAX_FRAMES * MAX_INLINED_LOCATIONS];
-    struct stored_stack stored = {.has_callers = count > 1};
+    struct stored_stack stored = {.stack.frames = frames,
+                                  .addresses = resolve_address(store, recorded).alone,
+                                  .newest_caller = NO_CALLER,
+                                  .has_callers = count > 1};
     count = count_before_start(recorded, count);
     for (size_t i = 0; i < count; i++) {
-        struct stack nest = frames_of(store, &recorded[i]);
+        struct stack nest = resolve_address(store, &recorded[i]).frames;
         for (size_t k = 0; k < nest.count; k++)
             frames[stored.stack.count++] = nest.frames[k];
         if (i == 0)
@@ -152,14 +143,17 @@ static uint32_t resolve(struct stack_store *store, const struct recorded_frame *
             stored.old_count = stored.stack.count;
     }
     size_t size = stored.stack.count * sizeof(const struct location *);
-    uint32_t number = add_long_key(&store->stack_numbers, frames, size);
-    if (number == store->stacks.count) {
-        stored.stack.frames = obstack_copy(&store->pool->stack, frames, size);
-        end_at_outermost_own_frame(&stored);
-        store->ownership = MAX(store->ownership, stored.ownership);
-        *APPEND(store->stacks) = stored;
+    /* A stack would be a key of some hundred bytes, so a hash too long to collide stands for it. */
+    XXH128_hash_t key = XXH3_128bits(frames, size);
+    uint32_t number = index_add(&store->stack_numbers, &key, sizeof key);
+    if (number < store->stacks.count) {
+        add_address(store->pool, &store->stacks.items[number], stored.addresses);
+        return number;
     }
-    add_address(store, number, recorded);
+    stored.stack.frames = obstack_copy(&store->pool->stack, frames, size);
+    end_at_outermost_own_frame(&stored);
+    store->ownership = MAX(store->ownership, stored.ownership);
+    *APPEND(store->stacks) = stored;
     return number;
 }
 
@@ -174,23 +168,24 @@ uint32_t places_add_stack(struct places *places, const struct recorded_frame *fr
         count = 1;
     }
     places->has_callers |= count > 1;
-    uint32_t number = add_long_key(&store->recordings, frames, count * sizeof *frames);
-    if (number == store->stack_of_recording.count)
-        *APPEND(store->stack_of_recording) = resolve(store, frames, count);
-    return store->stack_of_recording.items[number];
+    return resolve(store, frames, count);
 }
 
 uint32_t places_add_caller(struct places *places, uint32_t stack, enum cltap_function function,
                            bool enqueues)
 {
     struct stack_store *store = places->store;
-    assert(stack < store->stacks.count && places->sites.count == 0);
-    uint32_t key[] = {stack, function};
-    uint32_t number = index_add(&store->caller_numbers, key, sizeof key);
-    if (number == places->callers.count) {
-        *APPEND(places->callers) =
-            (struct caller){.stack = store->stacks.items[stack].stack, .function = function};
-        *APPEND(store->stack_of_caller) = stack;
+    assert(stack < store->stacks.count);
+    struct stored_stack *stored = &store->stacks.items[stack];
+    uint32_t number = stored->newest_caller;
+    while (number != NO_CALLER && places->callers.items[number].function != function)
+        number = store->links.items[number].older_caller;
+    if (number == NO_CALLER && places->sites.count)
+        return 0;
+    if (number == NO_CALLER) {
+        *APPEND(store->links) = (struct caller_link){stack, stored->newest_caller};
+        number = stored->newest_caller = places->callers.count;
+        *APPEND(places->callers) = (struct caller){.stack = stored->stack, .function = function};
     }
     places->callers.items[number].enqueues |= enqueues;
     return number;

@@ -39,8 +39,8 @@ struct caller {
     bool enqueues;
     /* Set by places_name_sites. */
     uint32_t site;
-    const struct call_address *addresses; /* other callers of a helper share them */
     uint32_t named_frame;                 /* the site's frame in `stack` */
+    const struct call_address *addresses; /* other callers of a helper share them */
     /* What cltap 0.1 named, without and with --stacks. Its baselines, budgets and --silence
      * patterns speak of these.
      */
@@ -50,7 +50,9 @@ struct caller {
 struct call_site {
     const struct location *location;
     enum cltap_function function;
-    /* The commonest of its callers' stacks. Before `named_frame` are its helpers and bindings. */
+    /* The commonest of its callers' stacks. The frames before `named_frame` are helpers and
+     * bindings.
+     */
     struct stack stack;
     uint32_t named_frame;
     const struct location *helper; /* the outermost of those that is the program's own, or NULL */
@@ -65,7 +67,7 @@ struct places {
     struct stack_store *store;
 };
 
-/* All that it gives out lasts until places_destroy, and its strings until symbols_close. */
+/* Stacks, callers and sites last until places_destroy, and their strings until symbols_close. */
 struct places *places_create(struct symbols *symbols);
 void places_destroy(struct places *places);
 
@@ -74,15 +76,16 @@ struct recorded_frame {
     uint64_t address;      /* as in struct cltap_frame */
 };
 
-/* Returns the stack's number. It is resolved once, however many processes recorded it. */
+/* Returns the stack's number, which is the same for all the processes that recorded it. */
 uint32_t places_add_stack(struct places *places, const struct recorded_frame *frames, size_t count);
 
-/* Returns the caller's number. */
+/* Returns the caller's number. Once the sites are named, no caller is added: a new one, which only
+ * a file that changed while it was read can hold, counts as caller 0.
+ */
 uint32_t places_add_caller(struct places *places, uint32_t stack, enum cltap_function function,
                            bool enqueues);
 
-/* `calls` has a count for each caller, which only decides which stack of a site is the commonest.
- */
+/* `calls` has a count for each caller, to find the commonest stack of each site. */
 void places_name_sites(struct places *places, const uint64_t *calls);
 
 #endif

@@ -27,7 +27,9 @@ static const struct location *outermost_helper(const struct caller *caller)
     return NULL;
 }
 
-/* A library's lines matter only if nothing of the user's could be named instead, in any stack. */
+/* Tells report/symbols which modules a report would have shown lines of, had they any. A library is
+ * among them only if no stack has any code of the user's.
+ */
 static void note_missing_lines(struct places *places, const struct caller *caller)
 {
     bool has_own_code = places->store->ownership > CODE_OF_LIBRARY;
@@ -40,7 +42,9 @@ static void note_missing_lines(struct places *places, const struct caller *calle
     }
 }
 
-/* Python also makes a few calls with no script running, as when it shuts down. */
+/* Notes an interpreter whose frames were never recorded. One script frame in any stack shows that
+ * they can be read: Python also makes calls with no script running, as when it shuts down.
+ */
 static void note_unread_scripts(const struct stack_store *store)
 {
     struct module *interpreter = NULL;

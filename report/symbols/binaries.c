@@ -24,7 +24,7 @@ struct binary {
     const char *build_id;
     Elf *elf;
     Dwarf *dwarf;
-    struct lines *lines;
+    struct line_finder *lines;
     Elf_Scn *symbol_table;
     bool has_all_symbols; /* not just the exported ones */
     range_list symbols;   /* each owner is a name's offset; read when first needed */
@@ -207,6 +207,7 @@ static void try_debug_link(struct binaries *binaries, const struct binary *binar
                  binary->build_id, files);
 }
 
+/* Unlike the time of writing, this one is not kept when an older build is copied into place. */
 static uint64_t change_time_ns(const struct stat *status)
 {
     return status->st_ctim.tv_sec * 1000000000ULL + status->st_ctim.tv_nsec;

@@ -9,8 +9,8 @@ void binaries_close(struct binaries *binaries);
 
 struct module_files {
     enum module_state state;
-    struct lines *lines;  /* NULL without debug information */
-    struct binary *names; /* the one with the fullest symbol table, or NULL */
+    struct line_finder *lines; /* NULL without debug information */
+    struct binary *names;      /* the one with the fullest symbol table, or NULL */
 };
 
 /* Looks at the recorded path, beside it and in the system's debug folder. A module with no build

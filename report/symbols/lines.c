@@ -1,3 +1,15 @@
+/* DWARF has a tree of entries for each *unit*, which is one source file as it was compiled. An
+ * address leads to its unit, then to the function that holds it, and then down through the calls
+ * that were inlined there:
+ *
+ *     unit main.c
+ *       function step                                  step, main.c:42
+ *         inlined upload, called from main.c:42        upload, io.h:7
+ *
+ * The innermost line comes from the unit's line table, and each of the others is the line that its
+ * inlined call was made from. libdw cannot go from an entry to its parent, which a name such as
+ * app::Solver::step needs. So a unit's namespaces, types and functions are listed on its first use.
+ */
 #include "report/symbols/lines.h"
 
 #include "report/base/index.h"
@@ -9,17 +21,17 @@
 #include <string.h>
 
 enum { MAX_NESTING = 128, MAX_ORIGIN_LINKS = 8 };
-#define NO_SCOPE SIZE_MAX
+#define NO_PARENT SIZE_MAX
 
 /* A namespace, type or function. */
-struct scope {
+struct named_entry {
     Dwarf_Die die;
     size_t parent;
     const char *function_name; /* once it has been worked out */
 };
 
 struct unit {
-    ARRAY(struct scope) scopes; /* in the file's order */
+    ARRAY(struct named_entry) named; /* in the file's order */
     range_list functions;
 };
 
@@ -28,7 +40,7 @@ struct unit_entries {
     Dwarf_Die lines, functions;
 };
 
-struct lines {
+struct line_finder {
     struct pool *pool;
     ARRAY(struct unit_entries) entries;
     range_list ranges; /* of `entries`: clang writes no .debug_aranges */
@@ -43,9 +55,9 @@ static void add_ranges(range_list *ranges, Dwarf_Die *die, size_t owner)
         ranges_add(ranges, begin, end, owner);
 }
 
-struct lines *lines_open(struct pool *pool, Dwarf *dwarf)
+struct line_finder *lines_open(struct pool *pool, Dwarf *dwarf)
 {
-    struct lines *lines = POOL_ARRAY(pool, struct lines, 1);
+    struct line_finder *lines = POOL_ARRAY(pool, struct line_finder, 1);
     lines->pool = pool;
     Dwarf_Die die, split;
     uint8_t type;
@@ -59,41 +71,37 @@ struct lines *lines_open(struct pool *pool, Dwarf *dwarf)
     return lines;
 }
 
-void lines_close(struct lines *lines)
+void lines_close(struct line_finder *lines)
 {
     if (!lines)
         return;
-    EACH (unit, lines->units) {
-        free((*unit)->scopes.items);
-        free((*unit)->functions.items);
-    }
-    free(lines->units.items);
+    EACH (unit, lines->units)
+        FREE_ALL((*unit)->named.items, (*unit)->functions.items);
     index_free(&lines->unit_numbers);
-    free(lines->entries.items);
-    free(lines->ranges.items);
+    FREE_ALL(lines->units.items, lines->entries.items, lines->ranges.items);
 }
 
-static bool is_named_scope(int tag)
+static bool is_named_entry(int tag)
 {
     return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
            tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
-static void index_scopes(struct unit *unit, Dwarf_Die *root)
+static void list_named_entries(struct unit *unit, Dwarf_Die *root)
 {
-    struct scope stack[MAX_NESTING] = {{.parent = NO_SCOPE}};
+    struct named_entry stack[MAX_NESTING] = {{.parent = NO_PARENT}};
     int depth = dwarf_child(root, &stack[0].die) == 0;
     while (depth > 0) {
-        struct scope here = stack[depth - 1];
+        struct named_entry here = stack[depth - 1];
         if (dwarf_siblingof(&here.die, &stack[depth - 1].die) != 0)
             depth--;
         int tag = dwarf_tag(&here.die);
         size_t parent = here.parent;
         if (tag == DW_TAG_subprogram)
-            add_ranges(&unit->functions, &here.die, unit->scopes.count);
-        if (is_named_scope(tag)) {
-            parent = unit->scopes.count;
-            *APPEND(unit->scopes) = here;
+            add_ranges(&unit->functions, &here.die, unit->named.count);
+        if (is_named_entry(tag)) {
+            parent = unit->named.count;
+            *APPEND(unit->named) = here;
         } else if (tag != DW_TAG_lexical_block) {
             continue;
         }
@@ -103,7 +111,7 @@ static void index_scopes(struct unit *unit, Dwarf_Die *root)
     ranges_sort(&unit->functions);
 }
 
-static struct unit *unit_of(struct lines *lines, Dwarf_Die *die)
+static struct unit *unit_of(struct line_finder *lines, Dwarf_Die *die)
 {
     uintptr_t key = (uintptr_t)die->cu;
     uint32_t number = index_add(&lines->unit_numbers, &key, sizeof key);
@@ -112,21 +120,22 @@ static struct unit *unit_of(struct lines *lines, Dwarf_Die *die)
     struct unit *unit = *APPEND(lines->units) = POOL_ARRAY(lines->pool, struct unit, 1);
     Dwarf_Die root;
     if (dwarf_diecu(die, &root, NULL, NULL))
-        index_scopes(unit, &root);
+        list_named_entries(unit, &root);
     return unit;
 }
 
-static int compare_scopes(const void *a, const void *b)
+static int compare_entries(const void *a, const void *b)
 {
-    return COMPARE((uintptr_t)((const struct scope *)a)->die.addr,
-                   (uintptr_t)((const struct scope *)b)->die.addr);
+    return COMPARE((uintptr_t)((const struct named_entry *)a)->die.addr,
+                   (uintptr_t)((const struct named_entry *)b)->die.addr);
 }
 
-static struct scope *find_scope(struct unit *unit, Dwarf_Die die)
+static struct named_entry *find_entry(struct unit *unit, Dwarf_Die die)
 {
-    return unit->scopes.count ? bsearch(&(struct scope){.die = die}, unit->scopes.items,
-                                        unit->scopes.count, sizeof(struct scope), compare_scopes)
-                              : NULL;
+    return unit->named.count
+               ? bsearch(&(struct named_entry){.die = die}, unit->named.items, unit->named.count,
+                         sizeof(struct named_entry), compare_entries)
+               : NULL;
 }
 
 static Dwarf_Die declaration_of(Dwarf_Die die)
@@ -147,16 +156,16 @@ static const char *text_attribute(Dwarf_Die *die, unsigned name)
 }
 
 /* gcc gives a function with internal linkage no mangled name, so spell it as a demangler would. */
-static const char *qualified_name(struct lines *lines, Dwarf_Die die)
+static const char *qualified_name(struct line_finder *lines, Dwarf_Die die)
 {
     const char *name = dwarf_diename(&die);
     for (int depth = 0; name && depth < MAX_NESTING; depth++) {
         die = declaration_of(die);
         struct unit *unit = unit_of(lines, &die);
-        const struct scope *scope = find_scope(unit, die);
-        if (!scope || scope->parent == NO_SCOPE)
+        const struct named_entry *entry = find_entry(unit, die);
+        if (!entry || entry->parent == NO_PARENT)
             break;
-        die = unit->scopes.items[scope->parent].die;
+        die = unit->named.items[entry->parent].die;
         const char *outer = dwarf_diename(&die);
         if (outer || dwarf_tag(&die) != DW_TAG_namespace)
             name = pool_printf(lines->pool, "%s::%s", outer ? outer : "{lambda}", name);
@@ -164,18 +173,18 @@ static const char *qualified_name(struct lines *lines, Dwarf_Die die)
     return name;
 }
 
-static const char *function_name(struct lines *lines, Dwarf_Die *die)
+static const char *function_name(struct line_finder *lines, Dwarf_Die *die)
 {
     Dwarf_Die declaration = declaration_of(*die);
-    struct scope *scope = find_scope(unit_of(lines, &declaration), declaration);
-    if (scope && scope->function_name)
-        return scope->function_name;
+    struct named_entry *entry = find_entry(unit_of(lines, &declaration), declaration);
+    if (entry && entry->function_name)
+        return entry->function_name;
     const char *name = text_attribute(die, DW_AT_linkage_name);
     if (!name || strncmp(name, "_Z", 2) != 0)
         name = qualified_name(lines, declaration);
     name = name ? short_function_name(lines->pool, name) : NULL;
-    if (scope)
-        scope->function_name = name;
+    if (entry)
+        entry->function_name = name;
     return name;
 }
 
@@ -186,7 +195,7 @@ static size_t find_nest(struct unit *unit, uint64_t address, Dwarf_Die nest[MAX_
     if (!function)
         return 0;
     size_t count = 0;
-    Dwarf_Die die = nest[count++] = unit->scopes.items[function->owner].die;
+    Dwarf_Die die = nest[count++] = unit->named.items[function->owner].die;
     for (int end = dwarf_child(&die, &die); !end && count < MAX_INLINE_DEPTH;) {
         bool holds = dwarf_haspc(&die, address) > 0;
         if (holds && dwarf_tag(&die) == DW_TAG_inlined_subroutine)
@@ -196,8 +205,8 @@ static size_t find_nest(struct unit *unit, uint64_t address, Dwarf_Die nest[MAX_
     return count;
 }
 
-static void set_line(struct lines *lines, struct unit_entries *entries, struct location *location,
-                     const char *file, uint32_t line)
+static void set_line(struct line_finder *lines, struct unit_entries *entries,
+                     struct location *location, const char *file, uint32_t line)
 {
     if (!file || !line)
         return;
@@ -206,7 +215,7 @@ static void set_line(struct lines *lines, struct unit_entries *entries, struct l
         source_path(lines->pool, text_attribute(&entries->lines, DW_AT_comp_dir), file);
 }
 
-static void set_call_line(struct lines *lines, struct unit_entries *entries,
+static void set_call_line(struct line_finder *lines, struct unit_entries *entries,
                           struct location *location, Dwarf_Die *inlined)
 {
     Dwarf_Attribute attribute;
@@ -218,7 +227,7 @@ static void set_call_line(struct lines *lines, struct unit_entries *entries,
         set_line(lines, entries, location, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
-size_t lines_find(struct lines *lines, uint64_t address,
+size_t lines_find(struct line_finder *lines, uint64_t address,
                   struct location locations[MAX_INLINE_DEPTH])
 {
     const struct range *range = ranges_find(&lines->ranges, address);

@@ -8,12 +8,13 @@
 
 enum { MAX_INLINE_DEPTH = 64 };
 
-struct lines *lines_open(struct pool *pool, Dwarf *dwarf);
-void lines_close(struct lines *lines);
+struct line_finder *lines_open(struct pool *pool, Dwarf *dwarf);
+void lines_close(struct line_finder *lines);
 
-/* Sets the function, file and line of each location, innermost first. Returns 0 if none is known.
+/* Sets the function, file and line of each location, innermost first. Returns how many there are,
+ * which is 0 if no unit holds the address.
  */
-size_t lines_find(struct lines *lines, uint64_t address,
+size_t lines_find(struct line_finder *lines, uint64_t address,
                   struct location locations[MAX_INLINE_DEPTH]);
 
 #endif

@@ -87,6 +87,11 @@ static const char *copy_part(const char *in, char **out)
     return in + length;
 }
 
+/* Works on the demangler's text, from left to right:
+ *
+ *     void (anonymous namespace)::Grid<3>::fill<float>(float*) const     Grid::fill
+ *     main::{lambda(int)#2}::operator()(int) const                       main::{lambda}
+ */
 static void shorten(const char *in, char *name)
 {
     char *out = name;

@@ -16,7 +16,8 @@ static bool matches_any(const char *text, const char *const *patterns)
     return false;
 }
 
-bool is_binding_code(const char *module_path, const struct location *location)
+/* cltap 0.1 passed over these too, so adding one changes what its baselines mean. */
+static bool is_binding_code(const char *module_path, const struct location *location)
 {
     static const char *const module_paths[] = {"*/pyopencl/*", NULL};
     static const char *const modules[] = {
@@ -109,7 +110,9 @@ static bool matches_code(const char *pattern, const char *module_path,
            (location->function && fnmatch(pattern, location->function, 0) == 0);
 }
 
-/* Whether only the part of its path below the folder makes it a library's or a binding's. */
+/* Whether the code is a package's that merely lies somewhere below the folder. If the folder is
+ * itself within the package, the user means that package.
+ */
 static bool lies_in_package_below(const char *folder, const char *module_path,
                                   const struct location *location)
 {

@@ -1,5 +1,6 @@
 #include "report/symbols/site_table.h"
 
+#include "report/base/numbers.h"
 #include "report/base/text.h"
 
 #include <inttypes.h>
@@ -46,9 +47,10 @@ static void parse_module(struct site_table *table, struct pool *pool, char *cons
 
 static enum ownership parse_ownership(const char *name, bool has_line)
 {
-    for (enum ownership ownership = 0; ownership <= CODE_CHOSEN; ownership++)
-        if (strcmp(name, "user") != 0 && strcmp(name, owner_names[ownership]) == 0)
-            return ownership;
+    static const enum ownership others[] = {CODE_OF_BINDING, CODE_OF_LIBRARY, CODE_CHOSEN};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcmp(name, owner_names[others[i]]) == 0)
+            return others[i];
     return has_line ? CODE_OF_USER : CODE_WITHOUT_LINES;
 }
 

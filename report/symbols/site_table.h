@@ -6,7 +6,9 @@
 
 #include <stdio.h>
 
-/* `path` is printable, and "" if unknown. Its calls follow in ascending order of address. */
+/* `path` is printable, and "" if unknown. Write the calls of a module after it, in ascending order
+ * of address.
+ */
 void site_table_write_module(FILE *out, const char *build_id, const char *path,
                              enum module_state state);
 void site_table_write_call(FILE *out, uint64_t return_address, const struct location *location);

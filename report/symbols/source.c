@@ -30,6 +30,15 @@ static void squeeze(char *line)
     *to = '\0';
 }
 
+static const char *cut_short(struct pool *pool, const char *line)
+{
+    int length = strnlen(line, LONGEST_LINE);
+    /* Half a character of UTF-8 would be shown as an invalid byte. */
+    while (length > 0 && (line[length] & 0xc0) == 0x80)
+        length--;
+    return line[length] ? pool_printf(pool, "%.*s...", length, line) : line;
+}
+
 const char *source_line(struct pool *pool, const struct location *location)
 {
     uint64_t changed_ns = location->file && location->line ? changed_unix_ns(location->file) : 0;
@@ -47,8 +56,7 @@ const char *source_line(struct pool *pool, const struct location *location)
     if (number == location->line) {
         char *start = line + byte_order_mark_length(line);
         squeeze(start);
-        text = printable_text(pool, pool_printf(pool, "%.*s%s", LONGEST_LINE, start,
-                                                strlen(start) > LONGEST_LINE ? "..." : ""));
+        text = printable_text(pool, cut_short(pool, start));
     }
     free(line);
     return text && *text ? text : NULL;

@@ -1,3 +1,13 @@
+/* Resolves a return address in three steps.
+ *
+ * 1. Find the module's files (binaries.c). They must be of the build that ran.
+ * 2. Look the address up: in DWARF for lines and inlined functions (lines.c), else in the symbol
+ *    table for a name. A pack brings the answers that its sender got (site_table.c).
+ * 3. Decide whose code each location is (ownership.c).
+ *
+ * Say that app+0x1a2b lies in cl::copy, inlined into upload. That gives two locations:
+ * opencl.hpp:9120, of a binding, and then main.c:42, of the user's.
+ */
 #include "report/symbols/symbols.h"
 
 #include "report/base/index.h"
@@ -25,7 +35,7 @@ struct module {
     struct location script; /* of a script's function: all but the line */
     const char *note;
     uint64_t built_unix_ns;
-    bool gave_line;
+    bool gave_line; /* for some call, so it needs no note */
 };
 
 struct symbols {
@@ -91,12 +101,9 @@ void symbols_close(struct symbols *symbols)
     index_free(&symbols->module_numbers);
     index_free(&symbols->call_numbers);
     index_free(&symbols->script_numbers);
-    free(symbols->patterns.own_code.items);
-    free(symbols->patterns.library_code.items);
-    free(symbols->modules.items);
-    free(symbols->scripts.items);
-    free(symbols->calls.items);
-    free(symbols->noted.items);
+    FREE_ALL(symbols->patterns.own_code.items, symbols->patterns.library_code.items,
+             symbols->modules.items, symbols->scripts.items, symbols->calls.items,
+             symbols->noted.items);
     site_table_free(&symbols->packed);
     binaries_close(symbols->binaries);
     pool_destroy(symbols->pool);
@@ -170,7 +177,9 @@ struct module *symbols_script(struct symbols *symbols, const char *file, const c
         return symbols->scripts.items[number];
     struct module *module = *APPEND(symbols->scripts) = POOL_ARRAY(pool, struct module, 1);
     enum ownership ownership = script_ownership(file);
-    /* No build id vouches for the path, so the trace is not let to name just any file. */
+    /* A report quotes this file, and no build id vouches for it. Only Python sources are read, so
+     * that a trace cannot have just any file quoted.
+     */
     bool is_readable = !symbols->is_pack && strcmp(text_or(strrchr(file, '.'), ""), ".py") == 0;
     module->script = (struct location){
         .module = "python",
@@ -208,7 +217,9 @@ static size_t locate_in_files(struct symbols *symbols, struct module *module, ui
     return count;
 }
 
-/* Supplied symbols win over a pack's own, which may be redacted, unless they tell less. */
+/* Debug files from --symbols win over a pack's own table, which may be redacted, unless the table
+ * tells more.
+ */
 static size_t locate(struct symbols *symbols, struct module *module, uint64_t return_address,
                      struct location nest[MAX_INLINE_DEPTH])
 {
@@ -239,6 +250,7 @@ static size_t locate(struct symbols *symbols, struct module *module, uint64_t re
     return count;
 }
 
+/* Cuts a nest of inlined calls to MAX_INLINED_LOCATIONS, dropping those of bindings first. */
 static size_t thin_out(struct location *nest, size_t count)
 {
     size_t excess = count - MIN(count, (size_t)MAX_INLINED_LOCATIONS), kept = 0;

@@ -19,7 +19,7 @@ struct module_identity {
 /* Orders two struct module_identity, for qsort. */
 int compare_identities(const void *left, const void *right);
 
-/* From the code that the user is least likely to edit. */
+/* Whose code it is, in rising order of how likely the user is to edit it. */
 enum ownership {
     CODE_OF_BINDING,    /* or of a runtime: opencl.hpp, pyopencl, libc */
     CODE_OF_LIBRARY,    /* installed on the system, or by a package manager */
@@ -56,7 +56,7 @@ struct module *symbols_script(struct symbols *symbols, const char *file, const c
 bool symbols_is_script(const struct module *module);
 
 /* The call before a return address, then each function that it was inlined into: at least one
- * location. Of a deeper nest than MAX_INLINED_LOCATIONS, plumbing is left out first.
+ * location. Of a deeper nest than MAX_INLINED_LOCATIONS, bindings are left out first.
  */
 struct resolved_call {
     const struct location *locations;

@@ -22,3 +22,12 @@ build_and_record() {
     mkfifo app.c
     expect_report trace '.findings[0] | .site.line > 0 and .source == null'
 }
+
+@test "a long line is cut between two characters" {
+    for padding in '' x; do
+        sed "/wasteful/s|\$| // $padding$(printf 'é%.0s' {1..100})|" "$ROOT/tests/programs/pair_stall_finish.c" >app.c
+        rm -rf trace
+        build_and_record
+        expect_report trace '.findings[0].source | endswith("éé...")'
+    done
+}

@@ -76,6 +76,21 @@ static void a_helper_is_split_by_caller(void **state)
     assert_int_equal(places->callers.items[first].old_site->line, 2);
 }
 
+static void a_stack_has_a_caller_for_each_function(void **state)
+{
+    (void)state;
+    open_places(NULL);
+    for (int round = 0; round < 3; round++) {
+        assert_int_equal(add(CLTAP_clEnqueueWriteBuffer, "a:main:50"), 0);
+        assert_int_equal(add(CLTAP_clFinish, "a:main:51"), 1);
+        assert_int_equal(add(CLTAP_clFinish, "a:main:50"), 2);
+        if (round == 1)
+            name_sites();
+    }
+    assert_int_equal(add(CLTAP_clFlush, "a:main:51"), 0);
+    assert_int_equal(places->callers.count, 3);
+}
+
 static void a_helper_may_choose_among_its_lines(void **state)
 {
     (void)state;
@@ -168,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_helper_is_split_by_caller, close_places),
+        cmocka_unit_test_teardown(a_stack_has_a_caller_for_each_function, close_places),
         cmocka_unit_test_teardown(a_helper_may_choose_among_its_lines, close_places),
         cmocka_unit_test_teardown(one_caller_is_enough_only_in_a_file_of_helpers, close_places),
         cmocka_unit_test_teardown(a_stack_ends_at_the_outermost_own_frame, close_places),

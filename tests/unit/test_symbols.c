@@ -221,7 +221,8 @@ static void knows_plumbing(void **state)
         struct location location = {.module = basename(cases[i].module),
                                     .function = cases[i].function,
                                     .file = cases[i].file};
-        assert_int_equal(is_binding_code(cases[i].module, &location), cases[i].expected);
+        assert_int_equal(native_ownership(cases[i].module, &location) == CODE_OF_BINDING,
+                         cases[i].expected);
     }
 }
 
