@@ -1,5 +1,6 @@
-/* The runs of calls that stay apart in a long trace: around the findings' examples and the slow
- * moments, and evenly from its first call to its last.
+/* In a long trace most calls are merged with their neighbours. This chooses the groups of calls
+ * that are not: those around the findings' examples and the slow moments, and others at even steps
+ * from the first call to the last.
  */
 #include "report/overview/parts.h"
 
@@ -10,7 +11,7 @@ static int by_number(const void *a, const void *b)
     return COMPARE(*(const size_t *)a, *(const size_t *)b);
 }
 
-static void keep_around(struct detail *detail, size_t calls, size_t middle)
+static void keep_around(struct detailed_calls *detail, size_t calls, size_t middle)
 {
     size_t first = middle - MIN(middle, detail->length / 2);
     detail->firsts[detail->count++] = MIN(first, calls - detail->length);
@@ -21,8 +22,9 @@ static int earliest_first(const void *a, const void *b)
     return COMPARE(((const struct span *)a)->start, ((const struct span *)b)->start);
 }
 
-/* Runs that overlap make one span. */
-static void list_spans(struct lanes *lanes, const struct model *model, const struct detail *detail)
+/* Groups that overlap make one span. */
+static void list_spans(struct lanes *lanes, const struct model *model,
+                       const struct detailed_calls *detail)
 {
     struct span *open = NULL;
     for (size_t i = 0; i < detail->count; i++) {
@@ -37,16 +39,17 @@ static void list_spans(struct lanes *lanes, const struct model *model, const str
     SORT(lanes->detailed, earliest_first);
 }
 
-struct detail choose_detail(struct lanes *lanes, const struct report *report, size_t most_calls)
+struct detailed_calls choose_detail(struct lanes *lanes, const struct report *report,
+                                    size_t most_calls)
 {
     size_t calls = report->model->calls.count;
-    struct detail detail = {.length = MIN(MAX(most_calls / DETAILED_RUNS, 1), calls)};
+    struct detailed_calls detail = {.length = MIN(MAX(most_calls / DETAILED_GROUPS, 1), calls)};
     EACH (finding, report->findings.list)
         if (finding->example != NO_CALL && detail.count < MOST_EXAMPLES)
             keep_around(&detail, calls, finding->example);
     for (size_t i = 0; i < MIN(report->summary.slowest.count, MOST_MOMENTS); i++)
         keep_around(&detail, calls, report->summary.slowest.items[i].call);
-    size_t samples = DETAILED_RUNS - detail.count;
+    size_t samples = DETAILED_GROUPS - detail.count;
     for (size_t i = 0; i < samples; i++)
         keep_around(&detail, calls, calls * i / (samples - 1));
     sort_items(detail.firsts, detail.count, sizeof *detail.firsts, by_number);
@@ -54,7 +57,7 @@ struct detail choose_detail(struct lanes *lanes, const struct report *report, si
     return detail;
 }
 
-bool is_detailed(struct detail *detail, size_t call)
+bool is_detailed(struct detailed_calls *detail, size_t call)
 {
     while (detail->next < detail->count && call >= detail->firsts[detail->next] + detail->length)
         detail->next++;

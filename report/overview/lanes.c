@@ -11,6 +11,7 @@ struct candidate {
     bool has_example;
 };
 
+/* Those with a finding's example first, then the busiest; those with no call last. */
 static int most_telling_first(const void *a, const void *b)
 {
     const struct candidate *x = a, *y = b;
@@ -27,7 +28,7 @@ static int by_subject(const void *a, const void *b)
     return COMPARE(((const struct candidate *)a)->subject, ((const struct candidate *)b)->subject);
 }
 
-/* Returns the lane of each subject. */
+/* Returns the lane of each thread or queue. */
 static uint32_t *add_lanes(struct overview *overview, struct pool *pool, bool is_queue,
                            struct candidate *candidates, size_t count, size_t most)
 {
@@ -124,7 +125,5 @@ void choose_lanes(struct overview *overview, const struct report *report, void *
                         "With no device times, %s command%s can be shown only as the host's "
                         "call, and a gap where one may have run is not marked as idle.",
                         show_count(untimed).text, plural(untimed));
-    free(threads);
-    free(queues);
-    free(weights);
+    FREE_ALL(threads, queues, weights);
 }

@@ -43,17 +43,10 @@ void overview_free(struct overview *overview)
         for (size_t row = 0; row < MAX_SCOPE_ROWS; row++)
             free(lane->scope_rows[row].items);
     }
-    free(overview->lanes.list.items);
-    free(overview->lanes.of_thread);
-    free(overview->lanes.of_queue);
-    free(overview->lanes.detailed.items);
     EACH (plot, overview->plots)
         free(plot->points.items);
-    free(overview->plots.items);
-    free(overview->ceilings);
-    free(overview->buffers.items);
-    free(overview->sites.items);
-    free(overview->longest_calls);
-    free(overview->longest_visits);
-    free(overview->merges.items);
+    FREE_ALL(overview->lanes.list.items, overview->lanes.of_thread, overview->lanes.of_queue,
+             overview->lanes.detailed.items, overview->plots.items, overview->ceilings,
+             overview->buffers.items, overview->sites.items, overview->longest_calls,
+             overview->longest_visits, overview->merges.items);
 }

@@ -32,10 +32,11 @@ struct slice {
     uint64_t count, blocking, bytes;
     int64_t activity_ns[ACTIVITY_COUNT];
     int64_t lost_ns;  /* within it: a thread stalled, or a queue idle */
-    int64_t idle_ns;  /* of a queue, just before it; 0 where an unseen command may have run */
-    int64_t blank_ns; /* of the gap before it, what the report leaves out */
+    int64_t idle_ns;  /* on a queue, the idle time before it; 0 if that is not known */
+    int64_t blank_ns; /* the part of the gap before it that the report leaves out */
     uint8_t row;
-    bool is_detailed, follows_untimed;
+    bool is_detailed;     /* it is one call, not to be merged */
+    bool follows_untimed; /* a command with no device times may have run in the gap before it */
 };
 
 /* The part of idle_ns before the host enqueued the command. */
@@ -120,7 +121,7 @@ struct overview {
 
 struct overview_limits {
     size_t lanes;          /* of threads, and again of queues */
-    size_t slices;         /* leave room for two for each detailed call */
+    size_t slices;         /* must be over twice `detailed_calls`: each may make two */
     size_t detailed_calls; /* kept one by one where the rest is merged */
     size_t plots, points, scope_bars;
 };

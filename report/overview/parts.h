@@ -27,18 +27,19 @@ void add_scope_bars(struct lanes *lanes, const struct model *model, size_t most)
 struct span *find_longest_visits(const struct lanes *lanes, const struct model *model);
 void find_ceilings(struct overview *overview, const struct report *report);
 
-enum { DETAILED_RUNS = 32 };
+enum { DETAILED_GROUPS = 32 };
 
-/* The calls that stay apart from their neighbours. Zeroed, it holds none. */
-struct detail {
-    size_t firsts[DETAILED_RUNS], count, length;
-    size_t next; /* the first run that is_detailed has not passed */
+/* Groups of `length` calls in a row, which are never merged. Zeroed, it holds none. */
+struct detailed_calls {
+    size_t firsts[DETAILED_GROUPS], count, length;
+    size_t next; /* the first group that is_detailed has not passed */
 };
 
-struct detail choose_detail(struct lanes *lanes, const struct report *report, size_t most_calls);
+struct detailed_calls choose_detail(struct lanes *lanes, const struct report *report,
+                                    size_t most_calls);
 
 /* Calls must be asked about in order. */
-bool is_detailed(struct detail *detail, size_t call);
+bool is_detailed(struct detailed_calls *detail, size_t call);
 
 static inline void widen(struct span *span, struct span part)
 {

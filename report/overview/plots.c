@@ -1,4 +1,9 @@
-/* Time against size for each device and transfer type, and the rates to hold transfers against. */
+/* Time against size, with a plot for each device and type of transfer.
+ *
+ * A run may have millions of transfers, so those in one cell of a grid share a point, at their
+ * mean. Both axes are logarithmic, and at first a cell is 2% wide. Whenever there are too many
+ * points, the cells double in width and height, and the points are merged again.
+ */
 #include "report/base/index.h"
 #include "report/base/units.h"
 #include "report/overview/parts.h"
@@ -53,7 +58,6 @@ static void halve_grid(struct plotting *plotting)
     __auto_type finer = plotting->points;
     plotting->points = (typeof(finer)){0};
     index_free(&plotting->cells);
-    plotting->cells = (struct index){0};
     plotting->halvings++;
     EACH (binned, finer) {
         binned->cell.size /= 2;
@@ -128,10 +132,7 @@ void finish_plots(struct overview *overview, void *state)
     }
     SORT(overview->plots, by_device_and_kind);
     index_free(&plotting->cells);
-    free(plotting->points.items);
-    free(plotting->plots.items);
-    free(plotting->numbers);
-    free(plotting);
+    FREE_ALL(plotting->points.items, plotting->plots.items, plotting->numbers, plotting);
     EACH (plot, overview->plots) {
         transfers += plot->transfers;
         points += plot->points.count;
@@ -145,37 +146,4 @@ void finish_plots(struct overview *overview, void *state)
             left_out ? pool_printf(model->pool, " %s more, on further devices, are left out.",
                                    show_count(left_out).text)
                      : "");
-}
-
-static struct ceiling measured_ceiling(double bytes_per_ns, enum cost_source source)
-{
-    return (struct ceiling){bytes_per_ns, source == COST_CALIBRATED ? "calibrated" : "best seen"};
-}
-
-static struct ceiling ceiling_of(const struct report *report, const struct transfer_group *group)
-{
-    EACH (gap, report->summary.bandwidth)
-        if (gap->device == group->device && gap->role == group->role && gap->is_compared)
-            return measured_ceiling(gap->best_bytes_per_ns, gap->best_source);
-    struct ceiling best = {0};
-    if (group->transfer_type > TRANSFER_COPY)
-        return best;
-    const struct device *device = &report->model->devices.items[group->device];
-    const enum transfer_type transfer_types[] = {group->transfer_type,
-                                                 pinned_transfer_type(group->transfer_type)};
-    for (size_t i = 0; i < COUNT_OF(transfer_types); i++) {
-        const struct cost_line *line = &device->costs[transfer_types[i]];
-        if (line->bandwidth_source != COST_ASSUMED && line->bytes_per_ns > best.bytes_per_ns)
-            best = measured_ceiling(line->bytes_per_ns, line->bandwidth_source);
-    }
-    if (!best.basis && group->transfer_type != TRANSFER_COPY && !device->shares_host_memory)
-        best = (struct ceiling){link_bytes_per_ns(device), "PCIe link"};
-    return best;
-}
-
-void find_ceilings(struct overview *overview, const struct report *report)
-{
-    overview->ceilings = NEW_ARRAY(struct ceiling, report->summary.transfers.count);
-    for (size_t i = 0; i < report->summary.transfers.count; i++)
-        overview->ceilings[i] = ceiling_of(report, &report->summary.transfers.items[i]);
 }

@@ -1,7 +1,7 @@
 /* The tests and ranges above each thread's calls. */
 #include "report/overview/parts.h"
 
-/* It ends before it starts if none is. */
+/* The part of a visit that the timeline shows. If it shows none, that ends before it starts. */
 static struct span part_in_view(const struct lanes *lanes, const struct scope_visit *visit)
 {
     return (struct span){MAX(visit->start, lanes->whole.start), MIN(visit->end, lanes->whole.end)};

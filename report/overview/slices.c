@@ -31,7 +31,7 @@ struct layout {
     const struct model *model;
     struct lanes *lanes;
     struct draft *drafts; /* by lane */
-    struct detail detail;
+    struct detailed_calls detail;
     size_t count, most;
     int grain_step;
 };
@@ -86,7 +86,8 @@ static void sort_slices(struct draft *draft)
     }
 }
 
-/* The first that is free, or else the one that will be soonest. Each has its last slice, or NULL.
+/* The first row that is free at `start`, or else the one that is free soonest. `rows` has the last
+ * slice of each, or NULL.
  */
 static size_t choose_row(struct slice *const *rows, int64_t start)
 {

@@ -2,6 +2,7 @@
 
 #include "report/base/index.h"
 #include "report/base/progress.h"
+#include "report/trace/records.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@ struct call_place {
     uint64_t module, address;
 };
 
-struct stocktaking {
+struct inventory_builder {
     struct pool *pool;
     struct index texts, modules, places;
     /* Of the current file, where records may come before those that they refer to. */
@@ -22,12 +23,12 @@ struct stocktaking {
 
 struct inventory inventory_open(struct pool *pool)
 {
-    struct inventory inventory = {.open = NEW_ARRAY(struct stocktaking, 1)};
+    struct inventory inventory = {.open = NEW_ARRAY(struct inventory_builder, 1)};
     inventory.open->pool = pool;
     return inventory;
 }
 
-static struct module_identity *identity_of(struct stocktaking *state, uint32_t id)
+static struct module_identity *identity_of(struct inventory_builder *state, uint32_t id)
 {
     uint32_t number = index_add(&state->module_ids, &id, sizeof id);
     if (number == state->identities.count)
@@ -37,7 +38,7 @@ static struct module_identity *identity_of(struct stocktaking *state, uint32_t i
 
 static void add_text(struct inventory *inventory, const struct cltap_text *record)
 {
-    struct stocktaking *state = inventory->open;
+    struct inventory_builder *state = inventory->open;
     obstack_1grow(&state->pool->stack, record->record.detail);
     obstack_grow(&state->pool->stack, record->text, strlen(record->text));
     uint32_t number = index_add_grown(&state->texts, state->pool);
@@ -49,7 +50,7 @@ static void add_text(struct inventory *inventory, const struct cltap_text *recor
 }
 
 /* A script's frames have their names in the trace, and need no symbols. */
-static void add_site(struct stocktaking *state, const struct cltap_site *site)
+static void add_site(struct inventory_builder *state, const struct cltap_site *site)
 {
     for (size_t i = 0; i < site->record.detail; i++) {
         struct call_place place = {site->frames[i].module, site->frames[i].address};
@@ -73,15 +74,9 @@ void inventory_add_definition(struct inventory *inventory, const struct cltap_re
     }
 }
 
-static void empty(struct index *index)
-{
-    index_free(index);
-    *index = (struct index){0};
-}
-
 void inventory_end_file(struct inventory *inventory)
 {
-    struct stocktaking *state = inventory->open;
+    struct inventory_builder *state = inventory->open;
     EACH (frame, state->frames) {
         const struct module_identity *identity = identity_of(state, frame->module);
         obstack_grow0(&state->pool->stack, identity->path, strlen(identity->path));
@@ -93,8 +88,8 @@ void inventory_end_file(struct inventory *inventory)
         if (index_add(&state->places, &place, sizeof place) == known_places)
             *APPEND(inventory->modules.items[place.module].return_addresses) = place.address;
     }
-    empty(&state->module_ids);
-    empty(&state->file_places);
+    index_free(&state->module_ids);
+    index_free(&state->file_places);
     state->identities.count = state->frames.count = 0;
 }
 
@@ -117,7 +112,7 @@ static int compare_addresses(const void *a, const void *b)
 
 void inventory_close(struct inventory *inventory)
 {
-    struct stocktaking *state = inventory->open;
+    struct inventory_builder *state = inventory->open;
     SORT(inventory->texts, compare_texts);
     SORT(inventory->modules, compare_modules);
     EACH (module, inventory->modules)
@@ -125,10 +120,18 @@ void inventory_close(struct inventory *inventory)
     index_free(&state->texts);
     index_free(&state->modules);
     index_free(&state->places);
-    free(state->identities.items);
-    free(state->frames.items);
-    free(state);
+    FREE_ALL(state->identities.items, state->frames.items, state);
     inventory->open = NULL;
+}
+
+static void count_record(struct record_counts *counts, const struct cltap_record *record)
+{
+    bool is_argument =
+        record->kind == CLTAP_RECORD_ARGUMENT || record->kind == CLTAP_RECORD_BOUND_ARGUMENT;
+    counts->calls += is_call_record(record);
+    counts->commands += record->kind >= CLTAP_RECORD_COMMAND;
+    counts->hashes += record->kind == CLTAP_RECORD_HASH;
+    counts->scalar_arguments += is_argument && record->detail == CLTAP_ARGUMENT_SCALAR;
 }
 
 struct inventory take_inventory(struct trace *trace)

@@ -1,3 +1,13 @@
+/* A pack is written in one pass over the trace. Each file is cut into *pieces* of whole chunks,
+ * which threads encode side by side (trace/columns.h). The results are added in order, as
+ * *segments*:
+ *
+ *     manifest.json
+ *     processes/1/header, processes/1/1.columns, processes/1/2.columns, processes/2/header...
+ *     calibration.json, losses.txt, sites.tsv
+ *
+ * The last three come last because the pass finds which devices and call sites they must cover.
+ */
 #include "report/pack/pack.h"
 
 #include "cltap/version.h"
@@ -18,10 +28,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of records. Even at worst, their columns stay well within MAX_SEGMENT_BYTES. */
+/* A segment ends after this many bytes of records. Even at worst, their columns then stay well
+ * within MAX_SEGMENT_BYTES.
+ */
 #define SEGMENT_BYTES (8 * MEBIBYTE)
 
-/* Files are cut into pieces, which threads encode side by side. The size is of a file's bytes. */
+/* RECORD_BYTES is the usual size of a record in a file, to judge whether threads are worth
+ * starting.
+ */
 enum { PIECE_BYTES = 2 << 20, PIECES_AT_ONCE = 8, RECORD_BYTES = 20 };
 
 struct segment {
@@ -171,7 +185,9 @@ static void end_segment(struct piece *piece)
     segment->bytes = encoder_take_segment(piece->encoder, &segment->size);
 }
 
-/* Runs beside others, so it touches only its own piece, and the key, which only one may use. */
+/* Runs on several threads, so it changes only its own piece. The exception is the key: with one,
+ * the pieces are encoded in turn.
+ */
 static void encode_piece(void *context, size_t index)
 {
     struct packing *state = context;
@@ -242,7 +258,8 @@ static void add_processes(struct packing *state)
             begin = walk.end < file->size ? walk.end : 0;
             file += !begin;
         }
-        in_parallel(encode_piece, state, count, state->options->key ? 0 : bytes / RECORD_BYTES);
+        size_t records_to_share = state->options->key ? 0 : bytes / RECORD_BYTES;
+        in_parallel(encode_piece, state, count, records_to_share);
         for (size_t i = 0; i < count; i++)
             add_piece(state, &state->pieces[i]);
         progress_show("Packing", (double)(done_bytes += bytes) / all_bytes);

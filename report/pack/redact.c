@@ -148,7 +148,9 @@ const struct cltap_record *redact_record(struct name_key *key, const struct clta
     }
     bool is_argument =
         record->kind == CLTAP_RECORD_ARGUMENT || record->kind == CLTAP_RECORD_BOUND_ARGUMENT;
-    /* The other kinds stay, since what a kernel can reach decides whether advice is safe. */
+    /* Only a buffer keeps its value. Pointers keep their kind, since what a kernel can reach
+     * decides whether advice is safe.
+     */
     if (is_argument && record->detail != CLTAP_ARGUMENT_MEMORY) {
         if (record->detail == CLTAP_ARGUMENT_SCALAR)
             buffer->record.detail = CLTAP_ARGUMENT_OPAQUE;

@@ -1,4 +1,13 @@
-/* Takes names and program data out of a trace. What is not known to be harmless goes. */
+/* Takes names and program data out of a trace. Whatever is not known to be harmless is dropped. A
+ * name becomes a numbered stand-in, and the sender's key remembers which:
+ *
+ *     kernel blur               kernel-1
+ *     /opt/app/bin/app          module-1
+ *     POCL_DEBUG=all            POCL_DEBUG=value-1
+ *     a scalar argument, 42     an argument of unknown value
+ *
+ * trace/restore.c puts the names back.
+ */
 #ifndef REPORT_PACK_REDACT_H
 #define REPORT_PACK_REDACT_H
 

@@ -1,5 +1,9 @@
-/* What was set outside an excerpt's spans and still holds inside them: kernel arguments, the
- * current test, and device timing. Of each thing, the last setting before each span is carried.
+/* A *setting* is a record that holds until the next one for the same thing: a kernel's argument,
+ * the current test, or a switch of device timing. One made before an excerpt's span may still hold
+ * inside it, so the last for each thing is *carried* into the span:
+ *
+ *     set arg 0 to A, set arg 0 to B, [ launch ], set arg 0 to C, [ launch ]
+ *                                     carries B                   carries C
  */
 #ifndef REPORT_TRACE_CARRIED_H
 #define REPORT_TRACE_CARRIED_H
@@ -13,7 +17,7 @@ union setting {
     struct cltap_switch change;
 };
 
-/* A thread's range is none, as it must stay among that thread's records. */
+/* A range is not one: it belongs to a thread, so excerpt.c keeps it among that thread's records. */
 bool is_setting(const struct cltap_record *record);
 
 /* Of a setting or a range. */
@@ -23,7 +27,7 @@ union setting copy_setting(const struct cltap_record *record);
 union setting restate_setting(union setting setting, uint64_t at_ns);
 
 struct carried_setting {
-    size_t span;     /* which it comes before */
+    size_t span;     /* that it is carried into */
     uint32_t number; /* in order of first sight */
     union setting setting;
 };
@@ -37,7 +41,8 @@ struct carried {
 
 void carry(struct carried *carried, size_t span, union setting setting);
 
-/* Gives a clone what its source has so far, before the first span. */
+/* Gives a cloned kernel the arguments that its source has been given so far, before the first span.
+ */
 void carry_to_clone(struct carried *carried, const struct cltap_kernel *clone);
 
 /* Puts the settings in the order of their spans. Nothing can be carried afterwards. */

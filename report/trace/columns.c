@@ -1,3 +1,16 @@
+/* Records compress badly as they lie, since each has a new time. But a loop's records differ from
+ * one turn to the next in only a few words, and those by much the same each time:
+ *
+ *                  start     end   bytes  queue
+ *     a write       1000    1040      64      1
+ *     the next      1100    1141      64      1      as steps: 60 after the last end, 41 long
+ *     and the next  1201    1243      64      1      as steps: 60, 42; only one word changed, by 1
+ *
+ * So times and event ids become steps. Each record is then compared with a *row*: the last record
+ * of its kind from its site. A mask says which words changed, and each difference goes to a
+ * *column*, a list of bytes for that word of that kind of record. zstd then finds long runs of like
+ * bytes.
+ */
 #include "report/trace/columns.h"
 
 #include "cltap/short_forms.h"
@@ -10,15 +23,19 @@
 
 enum {
     GROUPS = 64,
-    /* Of a record, that are compared with a row. What follows them is stored as it is. */
+    /* So many 32-bit words of a record are compared with its row. The rest are stored as they are.
+     */
     ROW_WORDS = 32,
     ROWS = 256,
-    /* Each group of kinds has a slot for each of those words, and these. */
+    /* Kinds share GROUPS sets of columns. A set has a slot for each of those words, and these
+     * three.
+     */
     ROW_SLOT = ROW_WORDS,
     MASK_SLOT,
     TAIL_SLOT,
     SLOTS,
-    /* A number's first byte is noise and the rest is not, so a slot has two columns. */
+    /* A slot has two columns, since a number's first byte is mostly noise and its others are not.
+     */
     KIND_COLUMN = GROUPS * SLOTS * 2,
     COLUMNS,
 };

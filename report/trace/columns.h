@@ -1,6 +1,4 @@
-/* A lossless transform that makes records compress well: each word is stored as its difference
- * from a prediction, in a column with the same word of its kind. docs/trace-format.md defines it.
- */
+/* A lossless encoding that makes records compress well. docs/trace-format.md defines it. */
 #ifndef REPORT_TRACE_COLUMNS_H
 #define REPORT_TRACE_COLUMNS_H
 

@@ -27,14 +27,14 @@ struct thread_range {
     bool is_pending; /* it was entered outside the spans, and no call has followed in one */
 };
 
-/* Of a chunk, from its first definition or setting to its last. */
+/* The offsets in one chunk between which its definitions and settings lie. */
 struct part {
     size_t begin, end;
 };
 
 struct excerpt {
     struct trace_file *file;
-    bool has_repeats;
+    bool has_repeats; /* a ring or a pause states definitions and settings more than once */
     struct trace_writer *writer; /* NULL until the last pass */
     struct kept_span *kept;      /* for each span */
     struct id_set used[ID_SPACES];
@@ -47,8 +47,8 @@ struct excerpt {
     bool is_thread_written;
     struct index thread_ids;
     ARRAY(struct thread_range) ranges;       /* for each thread */
-    struct id_set written[2][UINT8_MAX + 1]; /* by kind, and texts by field */
-    struct index written_whole;
+    struct id_set written[2][UINT8_MAX + 1]; /* ids: [0] by kind of record, [1] by field of text */
+    struct index written_whole; /* records that no id tells apart, by all their bytes */
 };
 
 static bool is_of_a_command(const struct cltap_record *record)
@@ -58,7 +58,9 @@ static bool is_of_a_command(const struct cltap_record *record)
            record->kind == CLTAP_RECORD_HOST_EXTENT;
 }
 
-/* Only commands and user events make an event. A reference to any other becomes "unknown". */
+/* Events are marked only by the calls that make them, so a reference to an event from outside the
+ * spans becomes 0, "unknown".
+ */
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is an id_visitor */
 static void mark_id(void *context, enum id_space space, uint32_t *id)
 {
@@ -155,7 +157,7 @@ static void take_call(struct excerpt *state, const struct cltap_call *call, size
     if (!state->writer)
         note_call(state, call, span, offset);
     if (state->writer && offset == state->kept[span].first_call) {
-        /* Those before a span that turned out to have no call still hold. */
+        /* Settings carried into the spans just before this one still hold, if those had no call. */
         size_t first = span;
         while (first && !state->kept[first - 1].first_call)
             first--;
@@ -171,7 +173,7 @@ static void take_call(struct excerpt *state, const struct cltap_call *call, size
     keep(state, &call->record);
 }
 
-/* Returns whether a later pass may want a record that is not kept. */
+/* Returns whether the record is a definition or a setting, which the passes in between need. */
 static bool take_record(struct excerpt *state, const struct cltap_record *record, size_t offset)
 {
     size_t span;
@@ -216,7 +218,6 @@ static void pass_over_file(struct excerpt *state)
         listed_chunk_end = walk.chunk_end;
     }
     index_free(&state->thread_ids);
-    state->thread_ids = (struct index){0};
     state->ranges.count = 0;
 }
 
@@ -236,7 +237,9 @@ static void mark_from_definition(struct excerpt *state, const struct cltap_recor
         keep(state, record);
 }
 
-/* Real chains are short: an image of a sub-buffer of a buffer, or a few clones. */
+/* A definition may refer to one that refers to another. Real chains are short: an image of a
+ * sub-buffer of a buffer, or a few clones.
+ */
 static void mark_all_that_is_needed(struct excerpt *state)
 {
     enum { LONGEST_CHAIN = 8 };
@@ -282,7 +285,9 @@ static struct held_span narrowed(const struct excerpt *state, size_t index)
     return span;
 }
 
-/* It goes under the first call's thread, so that the excerpt shows no thread that did nothing. */
+/* Writes a pair of switches for each span. They go under the first call's thread, so that the
+ * excerpt has no thread that did nothing.
+ */
 static void write_opening(struct excerpt *state)
 {
     bool has_thread = false;
@@ -327,12 +332,8 @@ static void free_excerpt(struct excerpt *state)
         id_set_free(&state->written[1][i]);
     }
     index_free(&state->written_whole);
-    free(state->kept);
-    free(state->parts.items);
-    free(state->carried.settings.items);
-    free(state->carried_ends);
-    free(state->ranges.items);
-    free(state);
+    FREE_ALL(state->kept, state->parts.items, state->carried.settings.items, state->carried_ends,
+             state->ranges.items, state);
 }
 
 bool needs_excerpt(const struct cltap_header *header)

@@ -5,12 +5,13 @@
 #include "report/trace/trace.h"
 #include "report/trace/writer.h"
 
-/* Whether a file is as a ring or a pause left it: with repeats, and with parts that are not whole.
+/* Whether a file is as a ring or a pause left it. It then repeats definitions, and may hold calls
+ * from times that it does not hold whole.
  */
 bool needs_excerpt(const struct cltap_header *header);
 
-/* Adds the calls that overlap the file's `spans`, and all that they need. Then it narrows the spans
- * to those calls, and marks the file as partial if any call was left out.
+/* A file_copier. Adds the calls that overlap the file's `spans`, and all that they need. Then it
+ * narrows the spans to those calls, and marks the file as partial if any call was left out.
  */
 void write_excerpt(struct trace_file *file, struct trace_writer *writer, void *unused);
 

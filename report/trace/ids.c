@@ -19,7 +19,7 @@ struct id_block {
 #define COMMAND EVENT(command), OBJECT(command, queue), OBJECT(command, object)
 /* clang-format on */
 
-/* The ids at fixed places, but for a call's site. */
+/* The ids that lie at a fixed offset in each kind of record. visit_ids adds every call's site. */
 static const struct id_field {
     uint8_t offset, space;
 } id_fields[UINT8_MAX + 1][MOST_FIELDS] = {

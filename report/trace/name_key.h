@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Goes on from the key at `path` if there is one, so that packs made with it agree. NULL, after
- * complaining, if that file is something else.
+/* Reads the key at `path`, so that packs made with it use the same names; or begins a new one if
+ * there is no such file. NULL, after complaining, if the file is not a key.
  */
 struct name_key *key_open(const char *path);
 void key_close(struct name_key *key);
@@ -19,7 +19,7 @@ const char *key_original(const struct name_key *key, const char *replacement);
 /* A random name for the key, by which a pack tells its own from another's. An old key has none. */
 const char *key_id(const struct name_key *key);
 
-/* True also if either the key or the pack is too old to have one. */
+/* Whether it is the key that a pack names. True also if either is too old to have an id. */
 bool key_fits(const struct name_key *key, const char *packs_key_id);
 
 /* Readable by its owner alone. False after complaining. */

@@ -174,18 +174,20 @@ static void read_damaged(struct unpacking *state, const char *bytes, size_t size
     state->process.damaged = true;
 }
 
-static const struct member_kind {
+struct member_kind {
     const char *pattern;
     size_t limit;
     void (*read)(struct unpacking *state, const char *bytes, size_t size);
-} manifest_kind = {PACK_MANIFEST, MAX_MANIFEST_BYTES, read_manifest},
-  later_kinds[] = {
-      {PACK_CALIBRATION, MAX_CALIBRATION_BYTES, read_calibration},
-      {PACK_SITES, MAX_PACK_TEXT_BYTES, read_sites},
-      {PACK_LOSSES, MAX_PACK_TEXT_BYTES, read_losses},
-      {PACK_HEADER_PATTERN, sizeof(struct packed_process) + PATH_MAX, read_header},
-      {PACK_SEGMENT_PATTERN, MAX_SEGMENT_BYTES, read_segment},
-      {PACK_DAMAGED_PATTERN, 0, read_damaged},
+};
+
+static const struct member_kind manifest_kind = {PACK_MANIFEST, MAX_MANIFEST_BYTES, read_manifest};
+static const struct member_kind later_kinds[] = {
+    {PACK_CALIBRATION, MAX_CALIBRATION_BYTES, read_calibration},
+    {PACK_SITES, MAX_PACK_TEXT_BYTES, read_sites},
+    {PACK_LOSSES, MAX_PACK_TEXT_BYTES, read_losses},
+    {PACK_HEADER_PATTERN, sizeof(struct packed_process) + PATH_MAX, read_header},
+    {PACK_SEGMENT_PATTERN, MAX_SEGMENT_BYTES, read_segment},
+    {PACK_DAMAGED_PATTERN, 0, read_damaged},
 };
 
 static void read_member(struct unpacking *state, struct container_reader *reader,

@@ -118,7 +118,7 @@ static void copy_in_order(struct trace_file *file, struct trace_writer *writer, 
         copy_live_file(file, writer);
 }
 
-/* NULL, or why the file needs a copy that cannot be made. */
+/* Returns NULL. If a copy cannot be made, returns why the file needs one, with errno set. */
 static const char *make_plain(struct trace_file *file)
 {
     const char *cause = file->header.version == 1 ? "it is in an older format"

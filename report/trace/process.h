@@ -1,4 +1,6 @@
-/* One process's file: checking it, and making it plain: still, in order, and in today's format. */
+/* Checks one process's file, and makes it *plain*: unchanging, in order, and in today's format. A
+ * file that is not so already is replaced by a copy in a scratch file.
+ */
 #ifndef REPORT_TRACE_PROCESS_H
 #define REPORT_TRACE_PROCESS_H
 
@@ -11,8 +13,7 @@ const char *header_problem(struct pool *pool, const struct cltap_header *header)
 /* On this machine, as far as can be seen. */
 bool process_is_running(const struct cltap_header *header);
 
-/* Fills in `file`, which has its name and trace, and returns NULL, or returns the cause and the
- * fix. */
+/* Fills in `file`, whose name and trace are set. Returns NULL, or the cause and the fix. */
 const char *open_process_file(struct pool *pool, int descriptor, struct trace_file *file);
 
 void close_process_file(struct trace_file *file);

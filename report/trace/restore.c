@@ -12,12 +12,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* Redaction leaves a few things beside a replacement, and some of them belong to the original. */
+/* The text that redaction replaced; or `text` itself if it holds no stand-in. */
 static const char *restored(struct pool *pool, const struct name_key *key, unsigned field,
                             const char *text)
 {
-    if (field ==
-        CLTAP_TEXT_SCRIPT_FILE) /* a folder that stands for its kind of code, then file-1 */
+    if (field == CLTAP_TEXT_SCRIPT_FILE) /* /site-packages/file-1 */
         return text_or(key_original(key, basename(text)), text);
     int length = strcspn(text, "=/ ");
     const char *first = key_original(key, pool_printf(pool, "%.*s", length, text));

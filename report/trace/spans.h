@@ -1,4 +1,11 @@
-/* Which spans of time a file holds, by its ring's periods and its switches. */
+/* A file may hold only some *spans* of its process's time. A ring holds the periods that its header
+ * lists as whole. A paused file holds the time from each switch on to the next switch off. --from
+ * and --to narrow either:
+ *
+ *     periods      [------][------]        [------]
+ *     switches  ---------]     [-----------------------
+ *     spans        [-----]     [--]        [------]
+ */
 #ifndef REPORT_TRACE_SPANS_H
 #define REPORT_TRACE_SPANS_H
 
@@ -11,15 +18,19 @@ struct ring_periods {
 /* Of a mapped ring, as they are at this moment. */
 struct ring_periods read_ring_periods(const struct trace_file *file);
 
-/* Strikes off those that a running ring has struck off since. False if none is left. */
+/* Drops the periods that a running ring has overwritten since they were read. False if that leaves
+ * out the one that was then being written.
+ */
 bool keep_lasting_periods(struct ring_periods *periods, const struct trace_file *file);
 
 void set_spans_to_periods(struct trace_file *file, struct ring_periods periods);
 
-/* Each leaves only the time that lies both in the file's spans and in these. A file that is not
- * partial starts out with all time. The first leaves a file with no such switches as it is.
+/* Narrows the spans to the time in which recording was on. Does nothing unless the file was paused
+ * or is an excerpt.
  */
 void limit_spans_to_switches(struct trace_file *file);
+
+/* Narrows the spans to `limit`. A whole file, which lists no spans, counts as one of all time. */
 void limit_spans(struct trace_file *file, struct held_span limit);
 
 /* Whether a record with a time overlaps a span; a call that never returned lasts for ever. `span`

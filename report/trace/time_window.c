@@ -122,7 +122,9 @@ bool find_window(struct trace *trace, struct typed_time from, struct typed_time 
     if (from.kind > TYPED_AFTER_START || to.kind > TYPED_AFTER_START)
         held = find_held_time(trace);
     int64_t from_ns = time_of(&held, from), to_ns = time_of(&held, to);
-    /* In a run of days, the two may have been put on different ones. */
+    /* In a run of several days, each time of day may have been put on another. --to is the first
+     * such time after --from.
+     */
     if (from.kind == TYPED_TIME_OF_DAY && to.kind == TYPED_TIME_OF_DAY && held.end_ns > DAY / 2)
         to_ns = from_ns + ((to_ns - from_ns) % DAY + DAY) % DAY;
     free(held.spans.items);

@@ -41,7 +41,7 @@ struct trace {
     const char *path;
     ARRAY(struct trace_file) files; /* by start time */
     ARRAY(const char *) losses;     /* a printable sentence for each file that could not be read */
-    ARRAY(const char *) notes;      /* the same for each that was left out with no loss */
+    ARRAY(const char *) notes;      /* the same, for each that was only a copy of another */
     const char *calibration;        /* the JSON text of calibration.json in the folder or pack */
     const char *packed_symbols;     /* a pack's resolved call sites, for symbols.h */
     const char *key_id;             /* of the key that a pack was redacted with, if it says */
