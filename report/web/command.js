@@ -1,12 +1,12 @@
 // Commands for the reader to copy.
 import { button, el } from "./dom.js";
-import { showMoment } from "./units.js";
+import { showInstant } from "./units.js";
 
 /** Makes a page of just this span, rounded outwards to a few digits. @param {import("./data.js").Span} span */
 export function narrowingCommand({ start, end }) {
   const step = 10 ** Math.max(Math.floor(Math.log10(end - start)) - 2, 0);
   const [from, to] = [Math.floor(Math.max(start, 0) / step), Math.ceil(end / step)]
-    .map((steps) => showMoment(steps * step, step, end).replace(" ", ""));
+    .map((steps) => showInstant(steps * step, step, end).replace(" ", ""));
   return `cltap report TRACE --from ${from} --to ${to} -o part.html`;
 }
 

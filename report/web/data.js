@@ -76,9 +76,9 @@
  * @typedef {[activity: number, name: number, stack: number, subject: number, flags: number, size: number,
  *   waits: boolean, threadLane: number, start: number, hostNs: number, queueLane?: number | null, delay?: number,
  *   deviceNs?: number]} CallRow
- * @typedef {[idleBefore: number, unsent: number, call: number]} SingleRow on a thread, `unsent` is what the report
- *   leaves out of the gap
- * @typedef {[idleBefore: number, unsent: number, start: number, ns: number, count: number, blocking: number,
+ * @typedef {[idleBefore: number, gapPart: number, call: number]} SingleRow `gapPart` is a Slice's `unsent` on a
+ *   queue, and its `leftOut` on a thread
+ * @typedef {[idleBefore: number, gapPart: number, start: number, ns: number, count: number, blocking: number,
  *   bytes: number, lostNs: number, longestName: number, longestPlace: number, activityNs: number[]]} BlockRow
  * @typedef {[start: number, ns: number, count: number, name: number]} ScopeRow a range or test, or several merged
  * @typedef {{name: string, owner: number, is_queue: boolean, rows: (SingleRow | BlockRow)[][],
@@ -114,7 +114,7 @@ export const ACTIVITIES = [
 export function readReport() {
   /** @type {Report} */
   const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
-  // Those that the text leaves out come last, so that the others have the same numbers in both.
+  // Findings that the text report leaves out come last, so that the others have the same numbers in both.
   report.findings.rows.sort((a, b) => Number(a.outdone || a.minor) - Number(b.outdone || b.minor));
   return report;
 }

@@ -3,7 +3,7 @@ import { ACTIVITIES } from "./data.js";
 import { el } from "./dom.js";
 import { stackList } from "./findings.js";
 import { callOf } from "./lanes.js";
-import { counted, showBytes, showCount, showMoment, showShare, showTime } from "./units.js";
+import { counted, showBytes, showCount, showInstant, showShare, showTime } from "./units.js";
 
 /** @import { Block, Call, Slice, Span, Spot } from "./lanes.js" */
 /** @import { Fact } from "./dom.js" */
@@ -11,7 +11,7 @@ import { counted, showBytes, showCount, showMoment, showShare, showTime } from "
 
 /** @param {Span} span @param {number} step what its start is rounded to */
 function spanText({ start, end }, step = (end - start) / 10) {
-  return `${showTime(end - start)}, from ${showMoment(start, Math.max(step, 100))}`;
+  return `${showTime(end - start)}, from ${showInstant(start, Math.max(step, 100))}`;
 }
 
 /** @param {Call} call @returns {Description} */
@@ -63,14 +63,14 @@ function sliceName(slice) {
 /** @param {Slice} next @returns {Description} */
 function describeHostGap(next) {
   return {
-    title: next.unsent ? "Not in this report" : "Between OpenCL calls",
+    title: next.leftOut ? "Not in this report" : "Between OpenCL calls",
     colour: "line",
     facts: [
       ["Span", spanText({ start: next.start - next.idleBefore, end: next.start })],
       ["After", sliceName(next.previous)],
       ["Before", sliceName(next)],
-      ["Left out", next.unsent > 0 && `${showTime(next.unsent)}, not recorded or outside the chosen scopes`],
-      ["Holds", !next.unsent && "the program’s own work or sleep, and calls too cheap to draw"],
+      ["Left out", next.leftOut > 0 && `${showTime(next.leftOut)}, not recorded or outside the chosen scopes`],
+      ["Holds", !next.leftOut && "the program’s own work or sleep, and calls too cheap to draw"],
     ],
   };
 }
@@ -96,7 +96,7 @@ export function describeUndrawnSite(site) {
     colour: "other",
     facts: [
       ["Call site", el("code", "", site.place)],
-      ["First called", `at ${showMoment(site.first_ns ?? 0, 100)}`],
+      ["First called", `at ${showInstant(site.first_ns ?? 0, 100)}`],
       ["Not drawn", "as its calls are only counted: they are quick, or were refused"],
     ],
   };

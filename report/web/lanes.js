@@ -9,9 +9,10 @@ import { clamp } from "./units.js";
  *   bytes: number, workSize: string, waits: boolean, isUntimed: boolean, host: Span & {lane: number},
  *   device: (Span & {lane: number}) | null}} Call
  * @typedef {{count: number, blocking: number, bytes: number, longest: string, activityNs: number[]}} Block
- * @typedef {Span & {idleBefore: number, unsent: number, lostNs: number, call: Call | null,
+ * @typedef {Span & {idleBefore: number, unsent: number, leftOut: number, lostNs: number, call: Call | null,
  *   block: Block | null, scope?: {name: string, count: number}, previous?: Slice}} Slice a call, a block of them, or
- *   a range
+ *   a range. Of the gap before it, `unsent` is how long a queue had nothing enqueued, and `leftOut` how much of a
+ *   thread's time the report leaves out
  * @typedef {{name: string, owner: string, isQueue: boolean, top: number, height: number, scopeRows: Row[],
  *   rows: Row[]}} Lane a thread's ranges lie above its calls
  * @typedef {{lane: Lane, top: number, slices: Slice[]}} Row
@@ -41,21 +42,22 @@ function unpackCall(row, { names, stacks }) {
 
 /** @param {SingleRow | BlockRow} row @param {LaneData} lane @param {Call[]} calls @param {string[]} names */
 function unpackSlice(row, lane, calls, names) {
+  const gap = { idleBefore: row[0], unsent: lane.is_queue ? row[1] : 0, leftOut: lane.is_queue ? 0 : row[1] };
   if (row.length === 3) {
     const call = calls[row[2]];
     const { start, end } = (lane.is_queue && call.device) || call.host;
     const lostNs = call.waits && !lane.is_queue ? end - start : 0;
-    return { start, end, idleBefore: row[0], unsent: row[1], lostNs, call, block: null };
+    return { start, end, ...gap, lostNs, call, block: null };
   }
-  const [idleBefore, unsent, start, ns, count, blocking, bytes, lostNs, name, place, activityNs] = row;
+  const [, , start, ns, count, blocking, bytes, lostNs, name, place, activityNs] = row;
   const block = { count, blocking, bytes, longest: `${names[name]} in ${names[place]}`, activityNs };
-  return { start, end: start + ns, idleBefore, unsent, lostNs, call: null, block };
+  return { start, end: start + ns, ...gap, lostNs, call: null, block };
 }
 
 /** @param {ScopeRow} row @param {string[]} names @returns {Slice} */
 function unpackScope([start, ns, count, name], names) {
   const scope = { name: names[name], count };
-  return { start, end: start + ns, idleBefore: 0, unsent: 0, lostNs: 0, call: null, block: null, scope };
+  return { start, end: start + ns, idleBefore: 0, unsent: 0, leftOut: 0, lostNs: 0, call: null, block: null, scope };
 }
 
 /** The time in which a thread is in no call that the timeline shows. @param {Lane} lane */
@@ -129,11 +131,11 @@ export function spotAt(lanes, y, time, reach) {
   const lane = lanes.find(({ top, height }) => y >= top && y < top + height);
   if (!lane) return null;
   const row = allRows(lane).find(({ top }) => y < top + ROW_HEIGHT) ?? lane.rows[0];
-  /** @param {Slice} slice */
-  const appeal = ({ start, end }) => (start <= time && time <= end && end - start > reach ? Infinity : end - start);
+  /** A wide slice right under the pointer wins; else the longest does. @param {Slice} slice */
+  const weight = ({ start, end }) => (start <= time && time <= end && end - start > reach ? Infinity : end - start);
   let best = -1;
   for (let i = firstFrom(row, time - reach); row.slices[i]?.start <= time + reach; i++) {
-    if (best < 0 || appeal(row.slices[i]) > appeal(row.slices[best])) best = i;
+    if (best < 0 || weight(row.slices[i]) > weight(row.slices[best])) best = i;
   }
   if (best >= 0) return { row, index: best };
   return lane.rows.map((other) => ({ row: other, index: firstFrom(other, time), isGap: true })).find((gap) => {

@@ -1,7 +1,7 @@
 // Paints the timeline: its lanes, its ruler, and the map of the whole run.
 import { ACTIVITIES } from "./data.js";
 import { BAR_HEIGHT, STRIP_HEIGHT, callOf, firstFrom, spanOf, spotOfCall, stripTop } from "./lanes.js";
-import { clamp, showBytes, showCount, showMoment, showTime } from "./units.js";
+import { clamp, showBytes, showCount, showInstant, showTime } from "./units.js";
 
 /** @import { Call, Lane, Row, Slice, Span, Spot } from "./lanes.js" */
 
@@ -168,7 +168,7 @@ function paintRow(brush, row, lost) {
     if (idleBefore && isQueue) lost.add(start - idleBefore, start, 1);
     if (brush.x(start) - brush.x(start - idleBefore) >= LEAST_LABELLED) {
       const labels = isQueue ? [`idle ${showTime(idleBefore)}`, "idle"]
-        : [`${slice.unsent ? "left out" : "host code"} ${showTime(idleBefore)}`];
+        : [`${slice.leftOut ? "left out" : "host code"} ${showTime(idleBefore)}`];
       paintLabel(brush, labels, "faint", { start: start - idleBefore, end: start },
         row.lane.rows[0].top + BAR_HEIGHT / 2);
     }
@@ -288,7 +288,7 @@ export function paintRuler(brush) {
   let taken = -Infinity;
   for (const time of times) {
     if (x(time) < taken) continue;
-    const text = showMoment(time, step, view.end);
+    const text = showInstant(time, step, view.end);
     taken = x(time) + 10 + pen.measureText(text).width;
     paintBox(brush, "line", 1, Math.round(x(time)), 4, 1, height);
     pen.fillStyle = colours.faint;

@@ -2,7 +2,7 @@
 import { deviceName, spansDevices } from "./data.js";
 import { el, factList, fill, section, shape, swatch, tinted, withAttributes } from "./dom.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
-import { clamp, counted, showBytes, showMoment, showRate, showTime } from "./units.js";
+import { clamp, counted, showBytes, showInstant, showRate, showTime } from "./units.js";
 
 /** @import { Cost, Plot, Point, Report } from "./data.js" */
 /** @import { Viewer } from "./viewer.js" */
@@ -63,7 +63,7 @@ function gridShapes(x, y) {
       shape("text", { x: x.at(bytes), y: PLOT.bottom + 18, "text-anchor": "middle" }, showBytes(bytes))]),
     ...y.ticks.flatMap((ns) => [
       shape("path", { class: "grid", d: `M${PLOT.left} ${y.at(ns)} H${x.end}` }),
-      shape("text", { x: PLOT.left - 8, y: y.at(ns) + 4, "text-anchor": "end" }, showMoment(ns, ns))]),
+      shape("text", { x: PLOT.left - 8, y: y.at(ns) + 4, "text-anchor": "end" }, showInstant(ns, ns))]),
   ];
 }
 

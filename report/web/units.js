@@ -19,8 +19,8 @@ export function showTime(ns) {
   return `${size === 1 ? Math.round(ns) : threeDigits(ns / size)} ${unit}`;
 }
 
-/** A moment, with the digits that tell it from one `step` away. @param {number} ns @param {number} step */
-export function showMoment(ns, step, largest = ns) {
+/** A point in time, with enough digits to tell it from one `step` away. @param {number} ns @param {number} step */
+export function showInstant(ns, step, largest = ns) {
   const [size, unit] = timeUnit(largest);
   const decimals = Math.max(0, Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9));
   return `${(ns / size).toFixed(decimals)} ${unit}`;

@@ -6,7 +6,7 @@ import { nearestSpot, spanOf, spotOfCall, unpackTimeline } from "./lanes.js";
 import { PAINT_COLOURS, paintLanes, paintMap, paintMark, paintRange, paintRuler, takeBrush } from "./paint.js";
 import { resolveColours } from "./theme.js";
 import { descriptionParts, hideTooltip } from "./tooltip.js";
-import { clamp, showMoment, showTime } from "./units.js";
+import { clamp, showInstant, showTime } from "./units.js";
 
 /** @import { Placed, Report, SlowMoment } from "./data.js" */
 /** @import { Span, Spot } from "./lanes.js" */
@@ -38,8 +38,8 @@ export class Viewer {
     this.range = null;
     /** @type {number | null} */
     this.highlight = null;
-    /** @type {{view: Span, selected: Spot | null, focus: Element | null}[]} */
-    this.visits = [];
+    /** @type {{view: Span, selected: Spot | null, focus: Element | null}[]} for Back and Forward */
+    this.earlierViews = [];
     this.colours = resolveColours(PAINT_COLOURS);
     this.stale = { map: true, lanes: true, isScheduled: false };
 
@@ -142,7 +142,7 @@ export class Viewer {
     const span = { start: call.host.start, end: Math.max(call.host.end, call.device?.end ?? 0) };
     const around = slices[Math.min(spot.index + NEIGHBOURS, slices.length - 1)].end -
       slices[Math.max(spot.index - NEIGHBOURS, 0)].start;
-    this.visit(span, clamp(around, 2 * (span.end - span.start), 2 * NEIGHBOURS * (span.end - span.start)), spot);
+    this.bringHere(span, clamp(around, 2 * (span.end - span.start), 2 * NEIGHBOURS * (span.end - span.start)), spot);
   }
 
   /** Its longest call, or if none is drawn, the time of its first. @param {Placed} site */
@@ -151,14 +151,14 @@ export class Viewer {
     const time = site.first_ns ?? 0;
     const { row, index } = nearestSpot(this.lanes[0].rows[0], time);
     const near = row.slices[index];
-    this.visit({ start: time, end: time }, 3 * Math.max(time - near.start, near.end - time));
+    this.bringHere({ start: time, end: time }, 3 * Math.max(time - near.start, near.end - time));
     fill(this.detail, ...descriptionParts(describeUndrawnSite(site)));
   }
 
   /** Selects the range too, if it is drawn on its own. @param {Span} span of one visit */
   showScope(span) {
     const spots = this.lanes.flatMap((lane) => lane.scopeRows).map((row) => nearestSpot(row, span.end));
-    this.visit(span, undefined,
+    this.bringHere(span, undefined,
       spots.find((spot) => spanOf(spot).start === span.start && spanOf(spot).end === span.end));
   }
 
@@ -172,14 +172,14 @@ export class Viewer {
   showMoment(moment) {
     const span = this.spanAround(moment);
     const spot = moment.example === null ? undefined : spotOfCall(this.lanes, this.calls[moment.example]);
-    this.visit(span, 1.1 * (span.end - span.start), spot);
+    this.bringHere(span, 1.1 * (span.end - span.start), spot);
   }
 
   /**
    * Brings the reader here from elsewhere on the page. The browser's Back undoes it.
    * @param {Span} span @param {number} [length] @param {Spot} [spot]
    */
-  visit(span, length, spot) {
+  bringHere(span, length, spot) {
     history.replaceState(this.remember(document.activeElement), "");
     history.pushState(null, ""); // before anything moves, as this is when the browser notes the scroll
     this.centre(span, length);
@@ -194,17 +194,17 @@ export class Viewer {
 
   /** Gives the state for an entry in the browser's history. @param {Element | null} focus */
   remember(focus) {
-    return { visit: this.visits.push({ view: this.view, selected: this.selected, focus }) - 1 };
+    return { entry: this.earlierViews.push({ view: this.view, selected: this.selected, focus }) - 1 };
   }
 
-  /** The browser itself scrolls back. @param {{visit: number} | null} state */
+  /** The browser itself scrolls back. @param {{entry: number} | null} state */
   recall(state) {
-    const visit = state && this.visits[state.visit];
-    if (!visit) return;
-    this.showSpan(visit.view);
-    this.select(visit.selected);
+    const entry = state && this.earlierViews[state.entry];
+    if (!entry) return;
+    this.showSpan(entry.view);
+    this.select(entry.selected);
     this.paint();
-    if (visit.focus instanceof HTMLElement) visit.focus.focus({ preventScroll: true });
+    if (entry.focus instanceof HTMLElement) entry.focus.focus({ preventScroll: true });
   }
 
   /** Gives the keys and the wheel back to the page. */
@@ -254,7 +254,7 @@ export class Viewer {
     const { view, whole, length } = this;
     this.frame.style.left = `${(100 * (view.start - whole.start)) / (whole.end - whole.start)}%`;
     this.frame.style.width = `${(100 * length) / (whole.end - whole.start)}%`;
-    this.readout.value = `${showTime(length)} from ${showMoment(view.start, length / 100, view.end)}`;
+    this.readout.value = `${showTime(length)} from ${showInstant(view.start, length / 100, view.end)}`;
     withAttributes(this.readout, { "data-start": view.start, "data-end": view.end });
     // Writing the same text again would drop the reader's selection of it.
     const command = narrowingCommand(view);
