@@ -1,4 +1,6 @@
-/* What a report must admit. */
+/* What a report admits: its *losses*, which are calls that the trace lacks, and its *notes* on what
+ * the figures rest on.
+ */
 #ifndef REPORT_ANALYSIS_CAVEATS_H
 #define REPORT_ANALYSIS_CAVEATS_H
 
@@ -15,7 +17,7 @@ void list_notes(struct report *report, const struct report_options *options);
 /* What --watch could not see, and why. */
 void note_watching(struct report *report);
 
-/* Whether it learnt nothing of most of the transfers that it sampled. */
+/* Whether --watch learnt nothing about half or more of the transfers that it sampled. */
 bool watching_failed(const struct report *report);
 
 #endif

@@ -1,42 +1,12 @@
 #include "report/analysis/largest_cost.h"
 
-#include "report/analysis/moments.h"
 #include "report/base/units.h"
 #include "report/model/stream.h"
 
-/* A shorter stall is what any busy machine does to a program now and then. */
-enum { LEAST_DOMINANT_STALL_NS = 50000000 };
-
 /* Of the run. */
-static const double dominant_stall_share = 0.25, large_cost_share = 0.1, small_saving_share = 0.05;
+static const double large_cost_share = 0.1, small_saving_share = 0.05;
 
 #define SENTENCE(report, ...) pool_printf((report)->model->pool, __VA_ARGS__)
-
-/* A ring's earlier parts are there because of a slow moment, which is what the user is after. */
-static bool was_kept_apart(const struct model *model, const struct slow_moment *moment)
-{
-    const struct thread *thread = &model->threads.items[call_at(model, moment->call)->thread];
-    const struct process *process = &model->processes.items[thread->process];
-    return process->options & CLTAP_OPTION_RING && !model->narrowed &&
-           blank_ns(process, moment->start, process->end) > 0;
-}
-
-const char *describe_dominant_stall(const struct report *report)
-{
-    const struct summary *summary = &report->summary;
-    if (summary->slowest.count == 0)
-        return NULL;
-    const struct slow_moment *moment = summary->slowest.items;
-    int64_t lost_ns = moment->duration_ns - moment->usual_ns;
-    int64_t span_ns = MAX(busy_span_ns(summary, summary->span_ns), lost_ns);
-    bool dominates = lost_ns >= dominant_stall_share * span_ns;
-    EACH (finding, report->findings.list)
-        dominates &= finding->saving_ns <= lost_ns;
-    if (lost_ns < LEAST_DOMINANT_STALL_NS || !(dominates || was_kept_apart(report->model, moment)))
-        return NULL;
-    return SENTENCE(report, "One slow moment is %s of the run. %s",
-                    show_share(lost_ns, span_ns).text, describe_moment(report, moment));
-}
 
 static const char *call_text(const struct report *report, uint32_t site_index)
 {
@@ -70,17 +40,6 @@ const char *describe_rests(const struct report *report)
                     show_share(rest_ns, summary->process_spans_ns).text,
                     call_text(report, longest->site), show_time(busy_ns).text,
                     show_time(busy_ns / jobs).text, show_count(jobs).text);
-}
-
-const char *saving_each_text(const struct report *report, const struct finding *finding)
-{
-    struct occurrences each = occurrences_of(&report->summary, finding->site);
-    if (!each.name || finding->saving_ns <= 0)
-        return NULL;
-    return SENTENCE(report, "%s%s for each %s, on average over %s.",
-                    finding->is_upper_bound ? "Up to " : "",
-                    show_time(finding->saving_ns / (int64_t)each.count).text, each.name,
-                    show_count(each.count).text);
 }
 
 const char *describe_leak(const struct report *report)
@@ -131,7 +90,7 @@ static int64_t top_kernel_ns(const struct summary *summary)
     return to_whole(scale * summary->kernels.items->device_ns);
 }
 
-bool has_no_large_cost(const struct report *report)
+static bool has_no_large_cost(const struct report *report)
 {
     const struct summary *summary = &report->summary;
     int64_t ns = MAX(largest_line(summary).ns, top_kernel_ns(summary));

@@ -1,12 +1,17 @@
 #include "report/analysis/moments.h"
 
+#include "report/analysis/window.h"
 #include "report/base/text.h"
 #include "report/base/units.h"
 #include "report/model/stream.h"
 
-#include <time.h>
-
 enum { MILLISECOND = 1000000, SECOND = 1000000000 };
+
+/* To lead a verdict, a moment must cost this share of the run, and be longer than the delays that
+ * any busy machine causes now and then.
+ */
+static const double dominant_share = 0.25;
+enum { LEAST_DOMINANT_NS = 50000000 };
 
 static const struct {
     const char *name, *verb, *ending;
@@ -21,36 +26,6 @@ static const struct {
 const char *slowness_name(enum slowness how)
 {
     return slownesses[how].name;
-}
-
-/* Gives the milliseconds, or -1 if the trace has no date. */
-static int local_time_at(const struct model *model, int64_t ns, struct tm *local)
-{
-    uint64_t origin = model->trace->files.items->header.start_unix_ns, unix_ns = origin + ns;
-    time_t seconds = (time_t)(unix_ns / SECOND);
-    return origin && localtime_r(&seconds, local) ? (int)(unix_ns % SECOND / MILLISECOND) : -1;
-}
-
-const char *wall_clock_text(const struct model *model, int64_t ns)
-{
-    struct tm local;
-    char date[32], zone[8];
-    int milliseconds = local_time_at(model, ns, &local);
-    if (milliseconds < 0 || !strftime(date, sizeof date, "%FT%T", &local) ||
-        !strftime(zone, sizeof zone, "%z", &local))
-        return NULL;
-    return pool_printf(model->pool, "%s.%03d%.3s:%s", date, milliseconds, zone, zone + 3);
-}
-
-const char *time_of_day_text(const struct model *model, int64_t ns)
-{
-    struct tm local;
-    char clock[16], day[48];
-    int milliseconds = local_time_at(model, ns, &local);
-    if (milliseconds < 0 || !strftime(clock, sizeof clock, "%T", &local) ||
-        !strftime(day, sizeof day, "%Z on %F", &local))
-        return NULL;
-    return pool_printf(model->pool, "%s.%03d %s", clock, milliseconds, day);
 }
 
 static const char *subject_of(const struct model *model, const struct call *call, bool is_command)
@@ -140,4 +115,32 @@ const char *moment_command(const struct report *report, const struct slow_moment
     int64_t to = moment->start + moment->duration_ns + margin;
     return pool_printf(model->pool, "cltap report TRACE --from %jdms --to %jdms",
                        MAX(from, 0) / MILLISECOND, to / MILLISECOND + 1);
+}
+
+/* A ring keeps a part from before a gap only if that part has a slow moment, which is then what the
+ * user is looking for.
+ */
+static bool was_kept_apart(const struct model *model, const struct slow_moment *moment)
+{
+    const struct thread *thread = &model->threads.items[call_at(model, moment->call)->thread];
+    const struct process *process = &model->processes.items[thread->process];
+    return process->options & CLTAP_OPTION_RING && !model->narrowed &&
+           blank_ns(process, moment->start, process->end) > 0;
+}
+
+const char *describe_dominant_moment(const struct report *report)
+{
+    const struct summary *summary = &report->summary;
+    if (summary->slowest.count == 0)
+        return NULL;
+    const struct slow_moment *moment = summary->slowest.items;
+    int64_t lost_ns = moment->duration_ns - moment->usual_ns;
+    int64_t span_ns = MAX(busy_span_ns(summary, summary->span_ns), lost_ns);
+    bool dominates = lost_ns >= dominant_share * span_ns;
+    EACH (finding, report->findings.list)
+        dominates &= finding->saving_ns <= lost_ns;
+    if (lost_ns < LEAST_DOMINANT_NS || !(dominates || was_kept_apart(report->model, moment)))
+        return NULL;
+    return pool_printf(report->model->pool, "One slow moment is %s of the run. %s",
+                       show_share(lost_ns, span_ns).text, describe_moment(report, moment));
 }

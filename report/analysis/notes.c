@@ -9,7 +9,8 @@
 
 enum {
     LEAST_TO_CONCLUDE = 5,
-    /* In a longer run, a lone write or read is the input or the result, and nobody's measurement.
+    /* A run with more commands is no experiment: a lone write or read there is just its input or
+     * result.
      */
     MOST_IN_EXPERIMENT = 100,
 };

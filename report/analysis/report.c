@@ -1,6 +1,6 @@
 #include "report/analysis/caveats.h"
-#include "report/analysis/moments.h"
 #include "report/analysis/verdict.h"
+#include "report/analysis/window.h"
 #include "report/base/text.h"
 #include "report/base/units.h"
 

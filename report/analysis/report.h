@@ -37,14 +37,23 @@ void report_free(struct report *report);
 /* Sentences on how other work held the run back; NULL if the machine was not crowded. */
 const char *describe_crowding(const struct report *report);
 
-/* "cltap run --watch -- ./app", to test what the finding assumes, or "cltap try -- ./app";
- * NULL if no run would. */
+/* The command that would test what a finding assumes, such as "cltap run --watch -- ./app"; NULL if
+ * none would.
+ */
 const char *settling_command(const struct report *report, const struct finding *finding);
+
+/* "cltap try -- ./app" */
+const char *try_command(const struct model *model);
 
 /* "80.1 ms (52%)": of the unprofiled time from the first command to the last, or, for a saving that
  * is larger than that, of the whole run.
  */
 const char *saving_text(const struct report *report, int64_t saving_ns);
+
+/* "120 us for each request, on average over 200."; NULL unless the finding's line runs in a range
+ * or job that repeats.
+ */
+const char *saving_each_text(const struct report *report, const struct finding *finding);
 
 /* A sentence on how to find the program's own line, if `location` is in a binding; else NULL. */
 const char *binding_note(const struct model *model, const struct location *location);

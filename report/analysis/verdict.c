@@ -6,12 +6,11 @@
 
 #include "report/analysis/caveats.h"
 #include "report/analysis/largest_cost.h"
+#include "report/analysis/moments.h"
 #include "report/base/units.h"
 #include "report/rules/in_flight.h"
 
 #include <ctype.h>
-
-enum { LONGEST_COMMAND_SHOWN = 48 };
 
 struct verdict {
     const struct report *report;
@@ -27,49 +26,9 @@ static void say(struct verdict *verdict, const char *sentence)
         verdict->text = verdict->text ? WORDS(verdict, "%s %s", verdict->text, sentence) : sentence;
 }
 
-const char *saving_text(const struct report *report, int64_t saving_ns)
-{
-    const struct findings *findings = &report->findings;
-    bool fits = saving_ns <= findings->unprofiled_span_ns;
-    int64_t of_ns = fits ? findings->busy_span_ns : findings->unprofiled_run_ns;
-    return pool_printf(report->model->pool, "%s (%s%s)", show_time(saving_ns).text,
-                       show_share(saving_ns, MAX(of_ns, saving_ns)).text,
-                       fits ? "" : " of the whole run");
-}
-
-/* A reader may paste it into a shell, and the trace may be a stranger's. */
-static const char *program_text(const struct model *model)
-{
-    const char *line = model->processes.items[0].command_line;
-    if (!line || model->processes.count > 1 || strlen(line) > LONGEST_COMMAND_SHOWN)
-        return "PROGRAM";
-    for (const char *at = line; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr(" ./_-+=:,", *at))
-            return "PROGRAM";
-    return line;
-}
-
-static const char *try_command(const struct model *model)
-{
-    return pool_printf(model->pool, "cltap try -- %s", program_text(model));
-}
-
-const char *settling_command(const struct report *report, const struct finding *finding)
-{
-    const struct model *model = report->model;
-    if (finding->settled_by)
-        return pool_printf(model->pool, "cltap run %s -- %s", finding->settled_by,
-                           program_text(model));
-    bool is_watched = false;
-    EACH (edit, finding->edits)
-        is_watched |= edit->is_watched;
-    return finding->safety == SAFETY_CHECK && (is_watched || try_applies(model, finding))
-               ? try_command(model)
-               : NULL;
-}
-
-static const struct finding *first_step(const struct findings *findings, bool is_safe,
-                                        enum severity least)
+/* The first finding with a saving that is safe, or with one that is not; NULL if there is none. */
+static const struct finding *first_saving(const struct findings *findings, bool is_safe,
+                                          enum severity least)
 {
     EACH (finding, findings->list)
         if (finding->saving_ns > 0 && !finding->is_outdone && finding->severity >= least &&
@@ -149,10 +108,10 @@ static void say_what_to_run(struct verdict *verdict, const struct finding *safe,
 static bool say_savings(struct verdict *verdict)
 {
     const struct findings *findings = &verdict->report->findings;
-    const struct finding *conditional = first_step(findings, false, SEVERITY_WARNING);
-    const struct finding *safe = first_step(findings, true, SEVERITY_WARNING);
+    const struct finding *conditional = first_saving(findings, false, SEVERITY_WARNING);
+    const struct finding *safe = first_saving(findings, true, SEVERITY_WARNING);
     if (!safe && conditional)
-        safe = first_step(findings, true, SEVERITY_INFO);
+        safe = first_saving(findings, true, SEVERITY_INFO);
     if (safe)
         say_safe_saving(verdict, safe);
     if (conditional) {
@@ -217,16 +176,17 @@ const char *compose_verdict(const struct report *report)
                             show_count(model->total.calls).text, plural(model->total.calls)));
         return verdict.text;
     }
-    const char *stall = describe_dominant_stall(report);
-    say(&verdict, stall);
-    /* A saving's share leaves out what precedes the first command, which may be nearly everything.
+    const char *moment = describe_dominant_moment(report);
+    say(&verdict, moment);
+    /* A saving's share leaves out the time before the first command. Compilation there may be
+     * nearly the whole run, so it is named first.
      */
-    if (!stall &&
+    if (!moment &&
         report->summary.time.parts[TIME_COMPILATION] >= 2 * report->findings.combined_saving_ns)
         say(&verdict, describe_compilation(report));
-    bool saves = !stall && say_savings(&verdict);
+    bool saves = !moment && say_savings(&verdict);
     say(&verdict, describe_leak(report));
-    if (!stall && !saves)
+    if (!moment && !saves)
         say(&verdict, describe_largest_cost(report));
     if (watching_failed(report))
         say(&verdict, "--watch could not work here; the notes say why.");

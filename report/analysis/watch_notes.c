@@ -1,4 +1,4 @@
-/* A watch that could not be kept proves nothing, and the reader must be told so. */
+/* Where --watch could not follow a transfer it proves nothing, and the reader must be told so. */
 #include "report/analysis/caveats.h"
 #include "report/base/units.h"
 #include "report/rules/host_use.h"

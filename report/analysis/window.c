@@ -1,10 +1,42 @@
-/* Which part of a run a report covers: what was asked for, of what the trace holds. */
-#include "report/analysis/moments.h"
+#include "report/analysis/window.h"
+
 #include "report/base/text.h"
 #include "report/base/units.h"
 #include "report/trace/trace.h"
 
-enum { MAX_NAMED = 4 };
+#include <time.h>
+
+enum { MAX_NAMED = 4, MILLISECOND = 1000000, SECOND = 1000000000 };
+
+/* Gives the milliseconds, or -1 if the trace has no date. */
+static int local_time_at(const struct model *model, int64_t ns, struct tm *local)
+{
+    uint64_t origin = model->trace->files.items->header.start_unix_ns, unix_ns = origin + ns;
+    time_t seconds = (time_t)(unix_ns / SECOND);
+    return origin && localtime_r(&seconds, local) ? (int)(unix_ns % SECOND / MILLISECOND) : -1;
+}
+
+const char *wall_clock_text(const struct model *model, int64_t ns)
+{
+    struct tm local;
+    char date[32], zone[8];
+    int milliseconds = local_time_at(model, ns, &local);
+    if (milliseconds < 0 || !strftime(date, sizeof date, "%FT%T", &local) ||
+        !strftime(zone, sizeof zone, "%z", &local))
+        return NULL;
+    return pool_printf(model->pool, "%s.%03d%.3s:%s", date, milliseconds, zone, zone + 3);
+}
+
+const char *time_of_day_text(const struct model *model, int64_t ns)
+{
+    struct tm local;
+    char clock[16], day[48];
+    int milliseconds = local_time_at(model, ns, &local);
+    if (milliseconds < 0 || !strftime(clock, sizeof clock, "%T", &local) ||
+        !strftime(day, sizeof day, "%Z on %F", &local))
+        return NULL;
+    return pool_printf(model->pool, "%s.%03d %s", clock, milliseconds, day);
+}
 
 static bool holds_only_parts(const struct model *model)
 {

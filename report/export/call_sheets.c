@@ -43,7 +43,9 @@ static void list_calls(const struct report *report, struct sheet_output *output)
     }
 }
 
-/* The place comes before the context, as scripts may read the first columns by their position. */
+/* The site's place comes before the stack, scope and test, as scripts written for cltap 0.1 may
+ * read the columns by position.
+ */
 #define COMMAND_COLUMNS(X) OWN_COLUMNS(X) PLACE_COLUMNS(X) CONTEXT_COLUMNS(X)
 
 static void list_commands(const struct report *report, struct sheet_output *output)

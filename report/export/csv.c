@@ -14,8 +14,9 @@ static bool starts_formula(const char *text)
     return *text == '=' || *text == '+' || *text == '-' || *text == '@';
 }
 
-/* An apostrophe keeps a spreadsheet from running the text. In many locales, a semicolon starts a
- * new cell. Control characters never get here.
+/* A spreadsheet would run a cell such as =1+1, and an apostrophe before it keeps it text. In many
+ * locales a semicolon starts a new cell, so what follows one is checked too. The model's texts have
+ * no control characters.
  */
 static void write_text(struct buffered *out, const char *text)
 {

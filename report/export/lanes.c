@@ -1,7 +1,5 @@
 #include "report/export/lanes.h"
 
-#include <stdlib.h>
-
 uint32_t lanes_place(struct lanes *lanes, int64_t start, int64_t end)
 {
     /* Slices that only touch are kept apart too, or an arrow could point at either. */
@@ -18,7 +16,5 @@ uint32_t lanes_place(struct lanes *lanes, int64_t start, int64_t end)
 
 void lanes_free(struct lanes *lanes)
 {
-    free(lanes->busy.items);
-    free(lanes->idle.items);
-    free(lanes->tracks.items);
+    FREE_ALL(lanes->busy.items, lanes->idle.items, lanes->tracks.items);
 }

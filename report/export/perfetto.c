@@ -1,4 +1,9 @@
-/* Trace Event JSON. Its pids and tids only number the tracks: real ones may repeat. */
+/* Trace Event JSON, which Perfetto and chrome://tracing open. Each call is a slice on its thread's
+ * track, each timed command one on its queue's, and an arrow joins the two.
+ *
+ * Slices on one track must not overlap, so a thread or queue takes as many tracks as it needs: its
+ * *lanes*. The format's pids and tids only number the tracks here, since real ones may repeat.
+ */
 #include "cltap/version.h"
 #include "report/base/text.h"
 #include "report/export/buffered.h"
@@ -50,7 +55,7 @@ static inline void add_json(struct timeline *timeline, const char *key, const ch
     put_text(timeline->out, json);
 }
 
-/* Of our own words, which need no escaping. */
+/* For cltap's own words, which need no escaping. */
 static inline void add_word(struct timeline *timeline, const char *key, const char *word)
 {
     put_text(timeline->out, key);
@@ -129,14 +134,16 @@ static void begin_slice(struct timeline *timeline, uint32_t tid, int64_t start, 
 static const char *stack_json(struct timeline *timeline, uint32_t caller)
 {
     enum { MAX_FRAMES = 8 };
-    if (!timeline->stacks[caller]) {
-        struct stack stack = timeline->model->places->callers.items[caller].stack;
-        const char *text = "";
-        for (size_t i = 0; i < MIN(stack.count, MAX_FRAMES); i++)
-            text = pool_printf(timeline->pool, "%s%s%s", text, i ? " < " : "",
-                               location_text(timeline->pool, stack.frames[i]));
-        timeline->stacks[caller] = quoted(timeline, text);
-    }
+    if (timeline->stacks[caller])
+        return timeline->stacks[caller];
+    struct stack stack = timeline->model->places->callers.items[caller].stack;
+    struct pool *scratch = pool_create(); /* a run may have very many stacks */
+    const char *text = "";
+    for (size_t i = 0; i < MIN(stack.count, MAX_FRAMES); i++)
+        text = pool_printf(scratch, "%s%s%s", text, i ? " < " : "",
+                           location_text(scratch, stack.frames[i]));
+    timeline->stacks[caller] = quoted(timeline, text);
+    pool_destroy(scratch);
     return timeline->stacks[caller];
 }
 
@@ -205,7 +212,7 @@ static void add_command(struct timeline *timeline, const struct call *call)
     add_arrow_end(timeline, call, tid, true);
 }
 
-/* Its length is unknown, so it is only a mark. */
+/* A call that never returned has no length, so it is only a mark. */
 static void add_unfinished(struct timeline *timeline, const struct unfinished_call *call)
 {
     const struct lanes *lanes = &timeline->threads[call->thread];

@@ -1,6 +1,6 @@
 /* The tables of a run's objects, places and findings. */
 #include "cltap/version.h"
-#include "report/analysis/moments.h"
+#include "report/analysis/window.h"
 #include "report/export/call_facts.h"
 #include "report/export/export.h"
 #include "report/export/sheets.h"

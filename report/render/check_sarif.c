@@ -20,13 +20,19 @@ static json_t *artifact_json(struct pool *pool, const char *path)
                         : json_pack("{s:s, s:s}", "uri", encoded, "uriBaseId", ROOT_ID);
 }
 
-/* In a message, brackets would make a link and braces a placeholder. */
+/* In a message, brackets would make a link and braces a placeholder. A backslash before a bracket
+ * is doubled, or it would undo the bracket's own.
+ */
 static json_t *message_json(struct pool *pool, const char *text)
 {
     char *escaped = POOL_ARRAY(pool, char, 2 * strlen(text) + 1);
-    for (char *end = escaped; *text; *end++ = *text++)
-        if (strchr("[]{}", *text))
-            *end++ = strchr("[]", *text) ? '\\' : *text;
+    for (char *end = escaped; *text; *end++ = *text++) {
+        char after_backslashes = text[strspn(text, "\\")];
+        if (after_backslashes == '[' || after_backslashes == ']')
+            *end++ = '\\';
+        else if (*text == '{' || *text == '}')
+            *end++ = *text;
+    }
     return json_pack("{s:s}", "text", escaped);
 }
 
@@ -99,8 +105,8 @@ static json_t *rule_json(struct pool *pool, const struct outcome *outcome, const
         message_json(pool, gates[outcome->gate].help));
 }
 
-/* Gives, for the first of the tests that fail one figure at one line, how many do; for the others
- * 0.
+/* Tests that fail the same figure at the same line make one result. Returns, for each outcome, how
+ * many its result stands for: 0 if it passed, or if an earlier one stands for it.
  */
 static size_t *count_like_failures(struct pool *pool, const struct verdict *verdict)
 {

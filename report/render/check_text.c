@@ -1,7 +1,8 @@
 /* The gate's verdict as text or Markdown. */
 #include "report/render/check_formats.h"
+#include "report/render/table.h"
 
-/* Of further tests that fail, only the name and the line are shown. */
+/* Of the failed tests after the first MOST_TESTS_IN_FULL, only the name and the line are shown. */
 enum { MOST_TESTS_IN_FULL = 10, MOST_TESTS_NAMED = 200, MOST_LINES = 10 };
 
 /* A log is searched and clicked on, so a site's line is never wrapped or shortened. */
@@ -22,22 +23,16 @@ static void write_culprit_lines(struct page *page, const struct outcome *outcome
 
 static void write_culprit_table(struct page *page, const struct outcome *outcome)
 {
-    const struct column columns[] = {
-        {outcome->gate <= GATE_TIME   ? "Change"
-         : outcome->gate == GATE_RULE ? "Lost"
-                                      : "Amount",
-         .align = COLUMN_RIGHT},
-        {"Call", .align = COLUMN_LEFT},
-        {"Where", .align = COLUMN_LEFT},
-        {"", .align = COLUMN_LEFT},
-        {0},
-    };
-    struct table table = {.page = page, .columns = columns};
+    const char *amount_title = outcome->gate <= GATE_TIME   ? "Change"
+                               : outcome->gate == GATE_RULE ? "Lost"
+                                                            : "Amount";
+    struct table table = {.page = page};
     EACH (culprit, outcome->culprits) {
-        table_cell(&table, "%s", culprit->amount);
-        table_cell(&table, "%s", function_name(culprit->function));
-        table_cell(&table, "%s", culprit->place);
-        table_cell(&table, "%s", culprit->detail);
+        table_row(&table);
+        number_cell(&table, amount_title, culprit->amount);
+        text_cell(&table, "Call", function_name(culprit->function));
+        text_cell(&table, "Where", culprit->place);
+        text_cell(&table, "", culprit->detail);
     }
     table_finish(&table);
     if (outcome->culprits.count && outcome->culprits.items->context)

@@ -1,7 +1,7 @@
 /* A diff for people: the verdict and its causes, the two environments, then the tables. */
 #include "report/base/text.h"
-#include "report/base/units.h"
 #include "report/render/diff_formats.h"
+#include "report/render/table.h"
 
 #include <stdlib.h>
 
@@ -57,55 +57,45 @@ static void show_causes(const struct diff_view *view)
 
 static void show_environment(const struct diff_view *view)
 {
-    static const struct column columns[] = {{"", .align = COLUMN_LEFT},
-                                            {"First", .align = COLUMN_LEFT},
-                                            {"Second", .align = COLUMN_LEFT},
-                                            {0}};
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     page_heading(view->page, "Environment");
     EACH (setting, view->diff->environment) {
-        table_cell(&table, "%s", setting->name);
-        table_cell(&table, "%s", text_or(setting->values[BEFORE], "-"));
-        table_cell(&table, "%s", setting->differs ? text_or(setting->values[AFTER], "-") : "same");
+        table_row(&table);
+        text_cell(&table, "", setting->name);
+        text_cell(&table, "First", text_or(setting->values[BEFORE], "-"));
+        text_cell(&table, "Second",
+                  setting->differs ? text_or(setting->values[AFTER], "-") : "same");
     }
     table_finish(&table);
 }
 
-static const char *each_text(struct page *page, const struct measure *measure)
+static struct shown time_of_each(const struct measure *measure)
 {
     if (measure->untimed && measure->device_ns == UNMEASURED)
-        return "untimed";
-    return pool_printf(page->pool, "%s", show_time(measure->device_ns).text);
+        return (struct shown){"untimed"};
+    return show_time(measure->device_ns);
 }
 
 static void add_row(struct table *table, const struct row *row)
 {
     const struct measure *before = &row->sides[BEFORE], *after = &row->sides[AFTER];
-    table_cell(table, "%s", row->type == ROW_KERNEL ? row->name : row->label);
-    if (row->type == ROW_SITE)
-        table_cell(table, "%s", row->name);
-    table_cell(table, "%s", change_text(table->page, row->change_ns));
-    table_cell(table, "%s", show_count(before->count).text);
-    table_cell(table, "%s", show_count(after->count).text);
-    table_cell(table, "%s", each_text(table->page, before));
-    table_cell(table, "%s", each_text(table->page, after));
-    table_cell(table, "%s", show_time(before->time_ns).text);
-    table_cell(table, "%s", show_time(after->time_ns).text);
+    bool is_site = row->type == ROW_SITE;
+    table_row(table);
+    text_cell(table, "", row->type == ROW_KERNEL ? row->name : row->label);
+    if (is_site)
+        text_cell(table, "Call", row->name);
+    number_cell(table, "Change", change_text(table->page, row->change_ns));
+    count_cell(table, "Count 1", before->count);
+    count_cell(table, "Count 2", after->count);
+    table_cell(table, "Each 1", COLUMN_NEEDS_NEXT, time_of_each(before).text);
+    table_cell(table, "Each 2", is_site ? COLUMN_OPTIONAL : COLUMN_RIGHT, time_of_each(after).text);
+    table_cell(table, "Time 1", COLUMN_NEEDS_NEXT, show_time(before->time_ns).text);
+    table_cell(table, "Time 2", COLUMN_OPTIONAL, show_time(after->time_ns).text);
 }
-
-/* clang-format off */
-#define MEASURE_COLUMNS(each_is_optional) \
-    {.title = "Change"}, {.title = "Count 1"}, {.title = "Count 2"}, \
-    {"Each 1", .needs_next = true}, {"Each 2", .optional = (each_is_optional)}, \
-    {"Time 1", .needs_next = true}, {"Time 2", .optional = true}, {0}
-/* clang-format on */
 
 static void show_rows(const struct diff_view *view, const char *heading, enum row_type type)
 {
-    static const struct column usual[] = {{"", .align = COLUMN_LEFT}, MEASURE_COLUMNS(false)};
-    static const struct column of_sites[] = {
-        {"", .align = COLUMN_LEFT}, {"Call", .align = COLUMN_LEFT}, MEASURE_COLUMNS(true)};
-    struct table table = {view->page, type == ROW_SITE ? of_sites : usual, {0}};
+    struct table table = {.page = view->page};
     size_t count = 0;
     EACH (row, view->diff->rows)
         if (row->type == type && count++ < view->most_rows)
@@ -116,32 +106,27 @@ static void show_rows(const struct diff_view *view, const char *heading, enum ro
     show_left_out(view, count, view->most_rows);
 }
 
-static void add_saving(struct table *table, const struct finding *finding)
+static const char *finding_text(struct pool *pool, const struct finding *finding)
 {
     if (!finding || finding->saving_ns == UNMEASURED)
-        table_cell(table, "%s", finding ? severity_name(finding->severity) : "none");
-    else
-        table_cell(table, "%s%s", finding->is_upper_bound ? "up to " : "",
-                   show_time(finding->saving_ns).text);
+        return finding ? severity_name(finding->severity) : "none";
+    return pool_printf(pool, "%s%s", finding->is_upper_bound ? "up to " : "",
+                       show_time(finding->saving_ns).text);
 }
 
 static void show_findings(const struct diff_view *view)
 {
-    static const struct column columns[] = {{"Rule", .align = COLUMN_LEFT},
-                                            {"Place", .align = COLUMN_LEFT},
-                                            {.title = "Saving 1"},
-                                            {.title = "Saving 2"},
-                                            {0}};
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t count = view->diff->findings.count;
     if (count)
         page_heading(view->page, "Findings");
     for (size_t i = 0; i < MIN(count, view->most_rows); i++) {
         const struct finding_change *change = &view->diff->findings.items[i];
-        table_cell(&table, "%s", change->rule);
-        table_cell(&table, "%s", location_text(view->page->pool, change->site));
-        add_saving(&table, change->sides[BEFORE]);
-        add_saving(&table, change->sides[AFTER]);
+        table_row(&table);
+        text_cell(&table, "Rule", change->rule);
+        text_cell(&table, "Place", location_text(view->page->pool, change->site));
+        number_cell(&table, "Saving 1", finding_text(view->page->pool, change->sides[BEFORE]));
+        number_cell(&table, "Saving 2", finding_text(view->page->pool, change->sides[AFTER]));
     }
     table_finish(&table);
     show_left_out(view, count, view->most_rows);

@@ -15,7 +15,7 @@ const char *abridged(struct pool *pool, const char *text, size_t most_bytes)
     size_t length = strlen(text);
     if (length <= most_bytes)
         return text;
-    /* A place's file and line come last. */
+    /* The end is kept, since a place's file and line come last. */
     size_t head = most_bytes / 2, tail = length - most_bytes / 2;
     while (head > 0 && (text[head] & 0xc0) == 0x80)
         head--;

@@ -12,8 +12,6 @@ enum {
     MOST_FRAMES = 50000
 };
 
-/* Calls that lie far apart each bring in pages of their own. */
-
 struct call_list call_list_open(const struct model *model, const struct lanes *lanes)
 {
     struct call_list list = {.model = model,
@@ -125,7 +123,7 @@ static json_t *stack_number(struct call_list *list, const struct call *call)
         return json_integer(number);
     struct stack stack = list->model->places->callers.items[call->caller].stack;
     json_t *row = json_pack("[o]", name_number(list, place_text(list, call->site)));
-    /* Where room is short, it is kept for the places that calls are named by. */
+    /* Frames get only half of the room for names, so that some is left for the sites themselves. */
     bool has_room = list->frames < MOST_FRAMES && list->name_bytes < MOST_BYTES_OF_NAMES / 2;
     for (size_t i = 0; has_room && i < stack.count; i++, list->frames++)
         json_array_append_new(row, name_number(list, location_text(list->pool, stack.frames[i])));

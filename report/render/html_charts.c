@@ -87,16 +87,15 @@ json_t *span_json(struct span span)
 
 json_t *timeline_json(struct call_list *list, const struct overview *overview)
 {
-    json_t *lanes = json_array(), *detailed = json_array(), *merges = json_array();
+    json_t *lanes = json_array(), *detailed = json_array();
     EACH (lane, overview->lanes.list)
         json_array_append_new(lanes, lane_json(list, lane));
     EACH (span, overview->lanes.detailed)
         json_array_append_new(detailed, span_json(*span));
-    EACH (sentence, overview->merges)
-        json_array_append_new(merges, json_string(*sentence));
     return json_pack("{s:o, s:o, s:o, s:o, s:o}", "whole", span_json(overview->lanes.whole),
                      "commands", span_json(overview->lanes.commands), "lanes", lanes, "detailed",
-                     detailed, "merges", merges);
+                     detailed, "merges",
+                     strings_json(overview->merges.items, overview->merges.count));
 }
 
 static json_t *plot_json(struct call_list *list, const struct plot *plot)

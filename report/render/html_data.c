@@ -1,8 +1,12 @@
-/* The JSON report, with what the page's tables need added, and each list cut to its room. */
-
+/* The page's data is the JSON report, with what its tables need added: each row gets its place as
+ * text, and a call to show on the timeline. Each list is then cut to a number of bytes, and keeps
+ * its full count:
+ *
+ *     "kernels": [{"name": "blur", ...}, ...]
+ *     "kernels": {"rows": [{"name": "blur", ..., "example": 17}, ...], "count": 12000}
+ */
 #include "report/render/html_data.h"
 
-#include "report/analysis/largest_cost.h"
 #include "report/analysis/moments.h"
 
 #include <CL/cl.h>
@@ -16,6 +20,7 @@ struct sources {
     json_t *json; /* the JSON report */
 };
 
+/* A row of the JSON report, as it is. */
 static json_t *reported(const struct sources *from, const char *key, size_t index)
 {
     return json_incref(json_array_get(json_object_get(from->json, key), index));
@@ -64,9 +69,12 @@ static json_t *finding_row(const struct sources *from, const char *key, size_t i
     for (size_t i = 0; i < finding->edits.count; i++) {
         const struct edit *edit = &finding->edits.items[i];
         builds_on_others |= edit->is_inherited && edit->action != ACTION_KEEP;
-        if (!edit->is_inherited && own_edits++ < MOST_EDITS)
-            json_array_append(
-                edits, at_site(from, json_array_get(json_object_get(row, "edits"), i), edit->site));
+        if (edit->is_inherited || own_edits++ >= MOST_EDITS)
+            continue;
+        json_t *json = json_array_get(json_object_get(row, "edits"), i);
+        /* The page shows no edit's stack, and deep ones would fill the room for all findings. */
+        json_object_del(json, "stack");
+        json_array_append(edits, at_site(from, json, edit->site));
     }
     extended(row, json_pack("{s:{s:o, s:I}, s:b}", "edits", "rows", edits, "count",
                             WHOLE(own_edits), "builds_on_others", builds_on_others));

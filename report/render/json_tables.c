@@ -1,6 +1,8 @@
+/* The summary's tables in the JSON report. */
 #include "report/render/json_tables.h"
 
 #include "report/analysis/moments.h"
+#include "report/analysis/window.h"
 #include "report/model/stream.h"
 
 json_t *time_split_json(const struct time_split *split)
@@ -145,49 +147,31 @@ static json_t *scope_json(const struct model *model, const struct scope_summary 
                      totals_json(&summary->tally, MAX(summary->time.total, 0), 0));
 }
 
-static json_t *new_list(json_t *into, const char *key)
-{
-    json_t *list = json_array();
-    json_object_set_new(into, key, list);
-    return list;
-}
+/* Sets a key to a list that has `json` for each `item` of the array. */
+#define ADD_LIST(into, key, array, json)                                                           \
+    do {                                                                                           \
+        json_t *list = json_array();                                                               \
+        EACH (item, array)                                                                         \
+            json_array_append_new(list, json);                                                     \
+        json_object_set_new(into, key, list);                                                      \
+    } while (0)
 
 void add_json_tables(json_t *into, const struct report *report)
 {
     const struct model *model = report->model;
     const struct summary *summary = &report->summary;
     json_object_set_new(into, "time", time_split_json(&summary->time));
-    json_t *list = new_list(into, "hot_lines");
-    EACH (line, summary->hot_lines)
-        json_array_append_new(list, hot_line_json(model, line));
-    list = new_list(into, "slowest");
-    EACH (moment, summary->slowest)
-        json_array_append_new(list, moment_json(report, moment));
-    list = new_list(into, "scopes");
-    EACH (scope, summary->scopes)
-        json_array_append_new(list, scope_json(model, scope));
+    ADD_LIST(into, "hot_lines", summary->hot_lines, hot_line_json(model, item));
+    ADD_LIST(into, "slowest", summary->slowest, moment_json(report, item));
+    ADD_LIST(into, "scopes", summary->scopes, scope_json(model, item));
     json_object_set_new(into, "estimated_commands", json_integer(summary->sampled_out_commands));
-    list = new_list(into, "kernels");
-    EACH (kernel, summary->kernels)
-        json_array_append_new(list, kernel_json(model, kernel));
-    list = new_list(into, "transfers");
-    EACH (group, summary->transfers)
-        json_array_append_new(list, transfer_json(group));
-    list = new_list(into, "commands");
-    EACH (group, summary->commands)
-        json_array_append_new(list, command_json(group));
-    list = new_list(into, "waits");
-    EACH (wait, summary->waits)
-        json_array_append_new(list, wait_json(model, wait));
-    list = new_list(into, "implicit_transfers");
-    EACH (implicit, summary->implicit)
-        json_array_append_new(list, implicit_json(model, implicit));
-    list = new_list(into, "bandwidth");
-    EACH (gap, summary->bandwidth)
-        json_array_append_new(list, bandwidth_json(gap));
-    list = new_list(into, "queues");
-    EACH (use, summary->queues)
-        json_array_append_new(list, queue_json(model, use));
+    ADD_LIST(into, "kernels", summary->kernels, kernel_json(model, item));
+    ADD_LIST(into, "transfers", summary->transfers, transfer_json(item));
+    ADD_LIST(into, "commands", summary->commands, command_json(item));
+    ADD_LIST(into, "waits", summary->waits, wait_json(model, item));
+    ADD_LIST(into, "implicit_transfers", summary->implicit, implicit_json(model, item));
+    ADD_LIST(into, "bandwidth", summary->bandwidth, bandwidth_json(item));
+    ADD_LIST(into, "queues", summary->queues, queue_json(model, item));
     json_object_set_new(into, "imbalance",
                         summary->rank_imbalance > 0
                             ? json_pack("{s:I, s:f}", "busiest_rank", WHOLE(summary->busiest_rank),

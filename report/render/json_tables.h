@@ -1,4 +1,4 @@
-/* The summary's tables in the JSON report. */
+/* The parts of the JSON report, and what the other JSON formats share with it. */
 #ifndef REPORT_RENDER_JSON_TABLES_H
 #define REPORT_RENDER_JSON_TABLES_H
 

@@ -2,9 +2,9 @@
 
 #include "report/base/numbers.h"
 #include "report/render/page_html.h"
+#include "report/render/page_markdown.h"
 
 #include <bsd/stdlib.h>
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -71,35 +71,6 @@ int text_width(const char *text, size_t length)
     return columns;
 }
 
-static bool needs_backslash(const char *text, const char *at)
-{
-    bool is_first = at == text;
-    if (*at == '_')
-        return is_first || !isalnum((unsigned char)at[-1]) || !isalnum((unsigned char)at[1]);
-    /* These would start a link with no brackets. */
-    if (*at == ':')
-        return at[1] == '/';
-    if (*at == '.' && at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0)
-        return true;
-    if (*at == '.' || *at == ')')
-        return !is_first && at[1] == ' ' && strspn(text, "0123456789") == (size_t)(at - text);
-    return strchr("\\`*[]#|~$", *at) ||
-           (is_first && strchr("-+=", *at) && !isdigit((unsigned char)at[1]));
-}
-
-void write_markdown(FILE *out, const char *text)
-{
-    text += strspn(text, " ");
-    for (const char *at = text; *at; at++) {
-        if (*at == '<' || *at == '>' || *at == '&')
-            fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", out);
-        else if (*at == '@')
-            fputs("@&#8203;", out); /* or it would mention somebody */
-        else
-            fprintf(out, "%s%c", needs_backslash(text, at) ? "\\" : "", *at);
-    }
-}
-
 void page_set_tone(const struct page *page, enum tone tone)
 {
     static const char *const codes[] = {"0", "1", "2", "1;32", "1;33", "1;31"};
@@ -117,17 +88,12 @@ void page_gap(struct page *page)
 void page_heading(struct page *page, const char *title)
 {
     page_gap(page);
-    if (page->style == PAGE_TEXT) {
+    if (page->style == PAGE_TEXT)
         page_paragraph(page, 0, TONE_STRONG, NULL, title);
-        return;
-    }
-    if (page->style == PAGE_HTML) {
+    else if (page->style == PAGE_HTML)
         html_heading(page->out, title);
-        return;
-    }
-    fputs("### ", page->out);
-    write_markdown(page->out, title);
-    fputs("\n\n", page->out);
+    else
+        markdown_heading(page->out, title);
 }
 
 struct line {
@@ -174,26 +140,12 @@ static void write_words(struct line *line, enum tone tone, const char *text)
         page_set_tone(line->page, TONE_PLAIN);
 }
 
-static void write_markdown_paragraph(struct page *page, enum tone tone, const char *label,
-                                     const char *text)
-{
-    const char *leader = label ? label : tone == TONE_PLAIN || tone == TONE_FAINT ? NULL : text;
-    page_gap(page);
-    if (leader && *leader) {
-        fputs("**", page->out);
-        write_markdown(page->out, leader);
-        fputs(leader == text ? "**" : "** ", page->out);
-    }
-    if (leader != text)
-        write_markdown(page->out, text);
-    fputs("\n\n", page->out);
-}
-
 void page_paragraph(struct page *page, int indent, enum tone tone, const char *label,
                     const char *text)
 {
     if (page->style == PAGE_MARKDOWN) {
-        write_markdown_paragraph(page, tone, label, text);
+        page_gap(page);
+        markdown_paragraph(page->out, tone, label, text);
         return;
     }
     if (page->style == PAGE_HTML) {

@@ -1,4 +1,4 @@
-/* Headings, paragraphs and tables, written as terminal text, Markdown or HTML. Text stays text. */
+/* Headings and paragraphs, written as terminal text, Markdown or HTML. Every text is escaped. */
 #ifndef REPORT_RENDER_PAGE_H
 #define REPORT_RENDER_PAGE_H
 
@@ -15,7 +15,7 @@ struct page {
     enum page_style style;
     int width;
     bool colour;
-    bool is_blank;
+    bool is_blank;     /* the last line written is, so a gap needs no other */
     struct pool *pool; /* for the caller's strings too */
 };
 
@@ -35,31 +35,10 @@ void page_paragraph(struct page *page, int indent, enum tone tone, const char *l
 
 void page_set_tone(const struct page *page, enum tone tone);
 
-/* The bytes of `text` that fit in so many columns of a terminal; `columns` becomes what they use.
+/* Returns how many bytes of `text` fit in `*columns` columns of a terminal, and sets `*columns` to
+ * how many those use.
  */
 size_t fit_text(const char *text, size_t length, int *columns);
 int text_width(const char *text, size_t length);
-
-/* Escaped, so that it shows as written. */
-void write_markdown(FILE *out, const char *text);
-
-struct column {
-    const char *title;
-    enum { COLUMN_RIGHT, COLUMN_LEFT } align; /* left ones are shortened to fit */
-    bool optional;                            /* left out, last first, where room is short */
-    bool needs_next;                          /* left out when the next one is */
-};
-
-struct table {
-    struct page *page;
-    const struct column *columns; /* up to one with no title */
-    ARRAY(const char *) cells;
-};
-
-/* Adds the next cell, row by row. */
-__attribute__((format(printf, 2, 3))) void table_cell(struct table *table, const char *format, ...);
-
-/* Writes the table, unless it is empty, and frees its cells. */
-void table_finish(struct table *table);
 
 #endif

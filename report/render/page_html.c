@@ -68,40 +68,39 @@ void html_paragraph(FILE *out, int indent, enum tone tone, const char *label, co
     fputs("</p>\n", out);
 }
 
-/* A number carries its column's title, for a narrow screen. An OpenCL function's name stays whole.
- */
-static void write_cell(FILE *out, const char *tag, const struct column *column, const char *text)
+/* An OpenCL function's name should not be broken over two lines. */
+static bool is_function_name(const char *text)
 {
     enum { LONGEST_UNBROKEN = 40 };
-    fprintf(out, "<%s", tag);
-    if (column->align == COLUMN_RIGHT) {
-        fputs(" class=\"right\" data-title=\"", out);
-        html_text(out, column->title);
-        fputc('"', out);
-    } else if (strncmp(text, "cl", 2) == 0 && !strchr(text, ' ') &&
-               strlen(text) <= LONGEST_UNBROKEN) {
-        fputs(" class=\"whole\"", out);
-    }
-    fputc('>', out);
-    html_text(out, text);
-    fprintf(out, "</%s>", tag);
+    return strncmp(text, "cl", 2) == 0 && !strchr(text, ' ') && strlen(text) <= LONGEST_UNBROKEN;
 }
 
-static void write_row(const struct table *table, const char *tag, const char *const *cells,
-                      size_t count)
+static void write_row(const struct table *table, const char *tag, const char *const *cells)
 {
     FILE *out = table->page->out;
     fputs("<tr>", out);
-    for (size_t i = 0; i < count; i++)
-        write_cell(out, tag, &table->columns[i], cells[i]);
+    for (size_t i = 0; i < table->columns; i++) {
+        fprintf(out, "<%s", tag);
+        if (!(table->flags[i] & COLUMN_LEFT)) {
+            /* A narrow screen shows the title beside each number. */
+            fputs(" class=\"right\" data-title=\"", out);
+            html_text(out, table->titles[i]);
+            fputc('"', out);
+        } else if (is_function_name(cells[i])) {
+            fputs(" class=\"whole\"", out);
+        }
+        fputc('>', out);
+        html_text(out, cells[i]);
+        fprintf(out, "</%s>", tag);
+    }
     fputs("</tr>\n", out);
 }
 
-void html_table(const struct table *table, size_t column_count, const char *const *titles)
+void html_table(const struct table *table)
 {
     fputs("<table>\n", table->page->out);
-    write_row(table, "th", titles, column_count);
-    for (size_t at = 0; at + column_count <= table->cells.count; at += column_count)
-        write_row(table, "td", table->cells.items + at, column_count);
+    write_row(table, "th", table->titles);
+    for (size_t row = 0; row < table->rows; row++)
+        write_row(table, "td", row_cells(table, row));
     fputs("</table>\n", table->page->out);
 }

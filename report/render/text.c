@@ -23,7 +23,7 @@ void render_page(const struct report *report, struct page *page, enum detail det
         page_paragraph(page, 0, TONE_FAINT, NULL, report->title);
     EACH (loss, report->losses)
         page_paragraph(page, 0, TONE_WARNING, "Incomplete:", *loss);
-    show_long_stall(&view);
+    show_long_moment(&view);
     if (detail != DETAIL_BRIEF)
         show_time_split(&view);
     show_findings(&view, detail);

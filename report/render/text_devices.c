@@ -11,19 +11,7 @@ static bool is_row_shown(const struct view *view, const struct transfer_group *g
 
 static void show_transfers(const struct view *view, uint32_t device)
 {
-    static const struct column columns[] = {{"Transfer", .align = COLUMN_LEFT},
-                                            {.title = "Up to"},
-                                            {.title = "Count"},
-                                            {.title = "Bytes"},
-                                            {.title = "Median"},
-                                            {"p95", .optional = true},
-                                            {.title = "Max"},
-                                            {.title = "GB/s"},
-                                            {.title = "Host"},
-                                            {.title = "Device"},
-                                            {"Blocking", .optional = true},
-                                            {0}};
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t left_out = 0;
     EACH (group, view->report->summary.transfers) {
         if (group->device != device)
@@ -32,19 +20,20 @@ static void show_transfers(const struct view *view, uint32_t device)
             left_out++;
             continue;
         }
-        table_cell(&table, "%s", group->kind);
-        table_cell(&table, "%s", show_bytes(size_class_limit(group->size_class)).text);
-        table_cell(&table, "%s", show_count(group->count).text);
-        table_cell(&table, "%s", show_bytes(group->bytes).text);
-        table_cell(&table, "%s", show_time(group->service.median).text);
-        table_cell(&table, "%s", show_time(group->service.p95).text);
-        table_cell(&table, "%s", show_time(group->service.max).text);
-        table_cell(&table, "%s", show_gigabytes_a_second(group->bytes_per_ns).text);
-        table_cell(&table, "%s", show_time(group->host.median).text);
-        table_cell(&table, "%s", show_time(group->device_time.median).text);
-        table_cell(&table, "%s", show_count(group->blocking).text);
+        table_row(&table);
+        text_cell(&table, "Transfer", group->kind);
+        bytes_cell(&table, "Up to", size_class_limit(group->size_class));
+        count_cell(&table, "Count", group->count);
+        bytes_cell(&table, "Bytes", group->bytes);
+        time_cell(&table, "Median", group->service.median);
+        table_cell(&table, "p95", COLUMN_OPTIONAL, show_time(group->service.p95).text);
+        time_cell(&table, "Max", group->service.max);
+        number_cell(&table, "GB/s", show_gigabytes_a_second(group->bytes_per_ns).text);
+        time_cell(&table, "Host", group->host.median);
+        time_cell(&table, "Device", group->device_time.median);
+        table_cell(&table, "Blocking", COLUMN_OPTIONAL, show_count(group->blocking).text);
     }
-    if (table.cells.count == 0)
+    if (table.rows == 0)
         return;
     table_finish(&table);
     page_paragraph(
@@ -67,7 +56,9 @@ static const char *gap_part(struct page *page, const char *text, const char *nam
                                                       show_share(ns, total_ns).text));
 }
 
-/* With nothing to compare them to, only what is known to be in their time can be said. */
+/* For transfers that are too few to show the device's best rate: only the known parts of their
+ * time.
+ */
 static const char *lone_transfers_text(struct page *page, const struct bandwidth_gap *gap)
 {
     const char *parts = gap_part(page, "", "latency", gap->latency_ns, gap->total_ns);
@@ -120,26 +111,20 @@ static void show_bandwidth(const struct view *view, const struct bandwidth_gap *
 
 static void show_costs(const struct view *view, const struct device *device)
 {
-    static const struct column columns[] = {{"Cost of a", .align = COLUMN_LEFT},
-                                            {.title = "Latency"},
-                                            {"", .align = COLUMN_LEFT},
-                                            {.title = "Bandwidth"},
-                                            {"", .align = COLUMN_LEFT},
-                                            {.title = "Break-even"},
-                                            {0}};
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     for (enum transfer_type transfer_type = 0; transfer_type <= TRANSFER_COPY; transfer_type++) {
         static const char *const labels[] = {"write", "write, pinned", "read", "read, pinned",
                                              "copy"};
         const struct cost_line *line = &device->costs[transfer_type];
         if (!line->samples)
             continue;
-        table_cell(&table, "%s", labels[transfer_type]);
-        table_cell(&table, "%s", show_time(line->latency_ns).text);
-        table_cell(&table, "%s", cost_source_name(line->latency_source));
-        table_cell(&table, "%s", show_rate(line->bytes_per_ns).text);
-        table_cell(&table, "%s", cost_source_name(line->bandwidth_source));
-        table_cell(&table, "%s", show_bytes(break_even_bytes(line)).text);
+        table_row(&table);
+        text_cell(&table, "Cost of a", labels[transfer_type]);
+        time_cell(&table, "Latency", line->latency_ns);
+        text_cell(&table, "", cost_source_name(line->latency_source));
+        number_cell(&table, "Bandwidth", show_rate(line->bytes_per_ns).text);
+        text_cell(&table, "", cost_source_name(line->bandwidth_source));
+        bytes_cell(&table, "Break-even", break_even_bytes(line));
     }
     page_gap(view->page);
     table_finish(&table);
@@ -147,27 +132,19 @@ static void show_costs(const struct view *view, const struct device *device)
 
 static void show_commands(const struct view *view, uint32_t device)
 {
-    static const struct column columns[] = {{"Command", .align = COLUMN_LEFT},
-                                            {.title = "Count"},
-                                            {.title = "First"},
-                                            {.title = "Later"},
-                                            {.title = "p95"},
-                                            {.title = "Queued"},
-                                            {.title = "Submitted"},
-                                            {.title = "Running"},
-                                            {0}};
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     EACH (group, view->report->summary.commands) {
         if (group->device != device)
             continue;
-        table_cell(&table, "%s", role_name(group->role));
-        table_cell(&table, "%s", show_count(group->count).text);
-        table_cell(&table, "%s", show_time(group->first_ns).text);
-        table_cell(&table, "%s", show_time(group->steady.median).text);
-        table_cell(&table, "%s", show_time(group->steady.p95).text);
-        table_cell(&table, "%s", show_time(group->queued.median).text);
-        table_cell(&table, "%s", show_time(group->submitted.median).text);
-        table_cell(&table, "%s", show_time(group->running.median).text);
+        table_row(&table);
+        text_cell(&table, "Command", role_name(group->role));
+        count_cell(&table, "Count", group->count);
+        time_cell(&table, "First", group->first_ns);
+        time_cell(&table, "Later", group->steady.median);
+        time_cell(&table, "p95", group->steady.p95);
+        time_cell(&table, "Queued", group->queued.median);
+        time_cell(&table, "Submitted", group->submitted.median);
+        time_cell(&table, "Running", group->running.median);
     }
     page_gap(view->page);
     table_finish(&table);

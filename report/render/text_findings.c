@@ -1,5 +1,4 @@
 /* The findings of a text or Markdown report: what was seen, and what to do at each line. */
-#include "report/analysis/largest_cost.h"
 #include "report/base/units.h"
 #include "report/render/text_tables.h"
 

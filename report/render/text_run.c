@@ -1,4 +1,5 @@
 /* The tables of a whole run. */
+#include "report/analysis/window.h"
 #include "report/base/text.h"
 #include "report/base/units.h"
 #include "report/render/text_tables.h"
@@ -30,60 +31,54 @@ const char *narrow_site_text(const struct view *view, uint32_t site)
     return location_text(view->page->pool, &place);
 }
 
-static void add_kernel_times(struct table *table, const struct spread *times, double bytes_per_ns,
-                             bool is_estimate)
+static const char *marked(struct pool *pool, bool is_estimate, struct shown number)
 {
-    table_cell(table, "%s", show_time(times->median).text);
-    table_cell(table, "%s", show_time(times->p95).text);
-    table_cell(table, "%s", show_time(times->max).text);
-    table_cell(table, "%s%s", is_estimate && bytes_per_ns > 0 ? "~" : "",
-               show_gigabytes_a_second(bytes_per_ns).text);
+    return pool_printf(pool, "%s%s", is_estimate ? "~" : "", number.text);
+}
+
+/* Of a whole kernel, or of one `group` of its launches if that is not NULL. */
+static void add_kernel_row(struct table *table, const char *name,
+                           const struct kernel_summary *kernel, const struct launch_group *group)
+{
+    struct pool *pool = table->page->pool;
+    const struct spread *times = group ? &group->device_time : &kernel->steady;
+    double rate = group ? group->bytes_per_ns : kernel->bytes_per_ns;
+    bool is_estimate = !group && kernel->estimated_ns && kernel->device_ns > 0;
+    table_row(table);
+    text_cell(table, "Kernel", name);
+    count_cell(table, "Count", group ? times->count : kernel->launches);
+    number_cell(table, "Total",
+                marked(pool, is_estimate, show_time(group ? times->total : kernel->device_ns)));
+    number_cell(table, "Enqueue", group ? "" : show_time(kernel->enqueue.median).text);
+    number_cell(table, "First", group ? "" : show_time(kernel->first_ns).text);
+    time_cell(table, "Median", times->median);
+    table_cell(table, "p95", COLUMN_OPTIONAL, show_time(times->p95).text);
+    time_cell(table, "Max", times->max);
+    number_cell(table, "GB/s",
+                marked(pool, kernel->rate_is_estimate && rate > 0, show_gigabytes_a_second(rate)));
+    table_cell(table, "Warm-up", COLUMN_OPTIONAL, group ? "" : show_time(kernel->warm_up_ns).text);
 }
 
 static void add_kernel(const struct view *view, struct table *table,
                        const struct kernel_summary *kernel)
 {
-    table_cell(table, "%s", view->model->kernels.items[kernel->kernel].name);
-    table_cell(table, "%s", show_count(kernel->launches).text);
-    table_cell(table, "%s%s", kernel->estimated_ns && kernel->device_ns > 0 ? "~" : "",
-               show_time(kernel->device_ns).text);
-    table_cell(table, "%s", show_time(kernel->enqueue.median).text);
-    table_cell(table, "%s", show_time(kernel->first_ns).text);
-    add_kernel_times(table, &kernel->steady, kernel->bytes_per_ns, kernel->rate_is_estimate);
-    table_cell(table, "%s", show_time(kernel->warm_up_ns).text);
+    add_kernel_row(table, view->model->kernels.items[kernel->kernel].name, kernel, NULL);
     if (!is_worth_showing(view, kernel->device_ns, kernel->factor == FACTOR_WORK_SIZE ? 25 : 5))
         return;
     /* Of many groups, the slowest and the fastest tell the most. */
     size_t count = kernel->groups.count, ends = view->most_rows / 3;
     for (size_t i = 0; i < count; i++) {
         const struct launch_group *group = &kernel->groups.items[i];
-        if (i >= ends && count - i > ends)
-            continue;
-        table_cell(table, "- %s", group->label);
-        table_cell(table, "%s", show_count(group->device_time.count).text);
-        table_cell(table, "%s", show_time(group->device_time.total).text);
-        table_cell(table, "%s", "");
-        table_cell(table, "%s", "");
-        add_kernel_times(table, &group->device_time, group->bytes_per_ns, kernel->rate_is_estimate);
-        table_cell(table, "%s", "");
+        if (i < ends || count - i <= ends)
+            add_kernel_row(table, pool_printf(view->page->pool, "- %s", group->label), kernel,
+                           group);
     }
 }
 
 static void show_kernels(const struct view *view)
 {
-    static const struct column columns[] = {{"Kernel", .align = COLUMN_LEFT},
-                                            {.title = "Count"},
-                                            {.title = "Total"},
-                                            {.title = "Enqueue"},
-                                            {.title = "First"},
-                                            {.title = "Median"},
-                                            {"p95", .optional = true},
-                                            {.title = "Max"},
-                                            {.title = "GB/s"},
-                                            {"Warm-up", .optional = true},
-                                            {0}};
     const struct summary *summary = &view->report->summary;
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t rows = begin_table(view, "Kernels", summary->kernels.count);
     for (size_t i = 0; i < rows; i++)
         add_kernel(view, &table, &summary->kernels.items[i]);
@@ -100,20 +95,17 @@ static void show_kernels(const struct view *view)
                             : ""));
 }
 
+static void share_cell(struct table *table, const char *title, const struct wait_split *wait,
+                       int64_t ns)
+{
+    bool is_split = wait->untimed_ns != wait->total_ns;
+    number_cell(table, title, is_split ? show_share(ns, wait->total_ns).text : "-");
+}
+
 static void show_waits(const struct view *view)
 {
-    static const struct column columns[] = {{"Where", .align = COLUMN_LEFT},
-                                            {"In", .align = COLUMN_LEFT},
-                                            {.title = "Count"},
-                                            {.title = "Total"},
-                                            {.title = "Max"},
-                                            {.title = "Kernels"},
-                                            {.title = "Copies"},
-                                            {.title = "Itself"},
-                                            {.title = "Latency"},
-                                            {0}};
     const struct summary *summary = &view->report->summary;
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t wanted = 0;
     EACH (wait, summary->waits)
         wanted += is_worth_showing(view, wait->total_ns, 2);
@@ -121,43 +113,35 @@ static void show_waits(const struct view *view)
         begin_part_of_table(view, "Waits, by what they were for", wanted, summary->waits.count);
     for (size_t i = 0; i < rows; i++) {
         const struct wait_split *wait = &summary->waits.items[i];
-        const int64_t parts[] = {wait->earlier_kernels_ns, wait->earlier_transfers_ns,
-                                 wait->command_ns, wait->latency_ns};
-        table_cell(&table, "%s", narrow_site_text(view, wait->site));
-        table_cell(&table, "%s",
-                   role_name(function_role(view->model->sites.items[wait->site].function)));
-        table_cell(&table, "%s", show_count(wait->count).text);
-        table_cell(&table, "%s", show_time(wait->total_ns).text);
-        table_cell(&table, "%s", show_time(wait->max_ns).text);
-        for (size_t part = 0; part < COUNT_OF(parts); part++)
-            table_cell(&table, "%s",
-                       wait->untimed_ns == wait->total_ns
-                           ? "-"
-                           : show_share(parts[part], wait->total_ns).text);
+        table_row(&table);
+        text_cell(&table, "Where", narrow_site_text(view, wait->site));
+        text_cell(&table, "In",
+                  role_name(function_role(view->model->sites.items[wait->site].function)));
+        count_cell(&table, "Count", wait->count);
+        time_cell(&table, "Total", wait->total_ns);
+        time_cell(&table, "Max", wait->max_ns);
+        share_cell(&table, "Kernels", wait, wait->earlier_kernels_ns);
+        share_cell(&table, "Copies", wait, wait->earlier_transfers_ns);
+        share_cell(&table, "Itself", wait, wait->command_ns);
+        share_cell(&table, "Latency", wait, wait->latency_ns);
     }
     table_finish(&table);
 }
 
 static void show_implicit(const struct view *view)
 {
-    static const struct column columns[] = {{"Where", .align = COLUMN_LEFT},
-                                            {"By", .align = COLUMN_LEFT},
-                                            {.title = "Count"},
-                                            {.title = "Bytes"},
-                                            {.title = "In call"},
-                                            {.title = "First use"},
-                                            {0}};
     const struct summary *summary = &view->report->summary;
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t rows = begin_table(view, "Implicit transfers", summary->implicit.count);
     for (size_t i = 0; i < rows; i++) {
         const struct implicit_transfers *implicit = &summary->implicit.items[i];
-        table_cell(&table, "%s", narrow_site_text(view, implicit->site));
-        table_cell(&table, "%s", implicit->kind_name);
-        table_cell(&table, "%s", show_count(implicit->count).text);
-        table_cell(&table, "%s", show_bytes(implicit->bytes).text);
-        table_cell(&table, "%s", show_time(implicit->call_ns).text);
-        table_cell(&table, "%s", show_time(implicit->first_use_ns).text);
+        table_row(&table);
+        text_cell(&table, "Where", narrow_site_text(view, implicit->site));
+        text_cell(&table, "By", implicit->kind_name);
+        count_cell(&table, "Count", implicit->count);
+        bytes_cell(&table, "Bytes", implicit->bytes);
+        time_cell(&table, "In call", implicit->call_ns);
+        time_cell(&table, "First use", implicit->first_use_ns);
     }
     table_finish(&table);
     if (rows)
@@ -168,34 +152,24 @@ static void show_implicit(const struct view *view)
 
 static void show_processes(const struct view *view)
 {
-    static const struct column columns[] = {{.title = "Process"},
-                                            {.title = "Rank"},
-                                            {"Host", .align = COLUMN_LEFT, .optional = true},
-                                            {.title = "Commands"},
-                                            {.title = "Time"},
-                                            {.title = "Device"},
-                                            {.title = "Blocked"},
-                                            {"Moved", .optional = true},
-                                            {"Command line", .align = COLUMN_LEFT},
-                                            {0}};
     const struct model *model = view->model;
     const struct summary *summary = &view->report->summary;
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t rows =
         begin_table(view, "Processes", model->processes.count > 1 ? model->processes.count : 0);
     for (size_t i = 0; i < rows; i++) {
         const struct process *process = &model->processes.items[i];
         const struct tally *tally = &process->tally;
-        table_cell(&table, "%u", process->pid);
-        table_cell(&table, "%s", process->rank < 0 ? "-" : show_count(process->rank).text);
-        table_cell(&table, "%s", text_or(process->host, "-"));
-        table_cell(&table, "%s", show_count(tally->commands).text);
-        table_cell(&table, "%s", show_time(process->end - process->start).text);
-        table_cell(&table, "%s",
-                   show_time(tally->timed_commands ? tally->device_ns : UNMEASURED).text);
-        table_cell(&table, "%s", show_time(tally->blocked_ns).text);
-        table_cell(&table, "%s", show_bytes(tally->bytes).text);
-        table_cell(&table, "%s", text_or(process->command_line, "-"));
+        table_row(&table);
+        number_cell(&table, "Process", pool_printf(view->page->pool, "%u", process->pid));
+        number_cell(&table, "Rank", process->rank < 0 ? "-" : show_count(process->rank).text);
+        table_cell(&table, "Host", COLUMN_LEFT | COLUMN_OPTIONAL, text_or(process->host, "-"));
+        count_cell(&table, "Commands", tally->commands);
+        time_cell(&table, "Time", process_wall_ns(process));
+        time_cell(&table, "Device", tally->timed_commands ? tally->device_ns : UNMEASURED);
+        time_cell(&table, "Blocked", tally->blocked_ns);
+        table_cell(&table, "Moved", COLUMN_OPTIONAL, show_bytes(tally->bytes).text);
+        text_cell(&table, "Command line", text_or(process->command_line, "-"));
     }
     table_finish(&table);
     if (summary->rank_imbalance > 0)
@@ -207,16 +181,9 @@ static void show_processes(const struct view *view)
 
 static void show_queues(const struct view *view)
 {
-    static const struct column columns[] = {{.title = "Queue"},
-                                            {.title = "Process"},
-                                            {.title = "Commands"},
-                                            {.title = "Busy"},
-                                            {"Order", .align = COLUMN_LEFT},
-                                            {"Device", .align = COLUMN_LEFT},
-                                            {0}};
     const struct model *model = view->model;
     const struct summary *summary = &view->report->summary;
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t busy = 0;
     EACH (use, summary->queues)
         busy += is_worth_showing(view, use->device_ns, 10);
@@ -225,12 +192,15 @@ static void show_queues(const struct view *view)
     for (size_t i = 0; i < rows; i++) {
         const struct queue_use *use = &summary->queues.items[i];
         const struct queue *queue = &model->queues.items[use->queue];
-        table_cell(&table, "%u", use->queue);
-        table_cell(&table, "%u", model->processes.items[queue->process].pid);
-        table_cell(&table, "%s", show_count(use->commands).text);
-        table_cell(&table, "%s", show_time(use->device_ns).text);
-        table_cell(&table, "%s", queue->out_of_order ? "out of order" : "in order");
-        table_cell(&table, "%s", text_or(model->devices.items[queue->device].name, "-"));
+        table_row(&table);
+        number_cell(&table, "Queue", pool_printf(view->page->pool, "%u", use->queue));
+        number_cell(
+            &table, "Process",
+            pool_printf(view->page->pool, "%u", model->processes.items[queue->process].pid));
+        count_cell(&table, "Commands", use->commands);
+        time_cell(&table, "Busy", use->device_ns);
+        text_cell(&table, "Order", queue->out_of_order ? "out of order" : "in order");
+        text_cell(&table, "Device", text_or(model->devices.items[queue->device].name, "-"));
     }
     table_finish(&table);
 }

@@ -9,35 +9,27 @@ static void add_scope(const struct view *view, struct table *table,
 {
     const struct scope *scope = &view->model->scopes.items[summary->scope];
     const struct tally *tally = &summary->tally;
-    table_cell(table, "%.*s%s", 2 * (int)MIN(scope->depth - 1, MAX_SHOWN_DEPTH), "- - - - - - - - ",
-               scope->name);
-    table_cell(table, "%s", show_count(summary->time.count).text);
-    table_cell(table, "%s", show_time(summary->time.total).text);
-    table_cell(table, "%s", show_time(summary->time.median).text);
-    table_cell(table, "%s", show_time(summary->time.max).text);
-    table_cell(table, "%s", show_count(tally->commands).text);
-    table_cell(table, "%s", show_time(tally->blocked_ns).text);
+    table_row(table);
+    text_cell(table, scope->kind == CLTAP_SCOPE_TEST ? "Test" : "Range",
+              pool_printf(table->page->pool, "%.*s%s",
+                          2 * (int)MIN(scope->depth - 1, MAX_SHOWN_DEPTH), "- - - - - - - - ",
+                          scope->name));
+    count_cell(table, "Count", summary->time.count);
+    time_cell(table, "Total", summary->time.total);
+    time_cell(table, "Median", summary->time.median);
+    time_cell(table, "Max", summary->time.max);
+    count_cell(table, "Commands", tally->commands);
+    time_cell(table, "Blocked", tally->blocked_ns);
     table_cell(
-        table, "%s",
+        table, "Device", COLUMN_OPTIONAL,
         show_time(tally->timed_commands == tally->commands ? tally->device_ns : UNMEASURED).text);
-    table_cell(table, "%s", show_bytes(tally->bytes).text);
+    table_cell(table, "Moved", COLUMN_OPTIONAL, show_bytes(tally->bytes).text);
 }
 
 static void show_kind(const struct view *view, enum cltap_scope_kind kind)
 {
-    const struct column columns[] = {
-        {kind == CLTAP_SCOPE_TEST ? "Test" : "Range", .align = COLUMN_LEFT},
-        {.title = "Count"},
-        {.title = "Total"},
-        {.title = "Median"},
-        {.title = "Max"},
-        {.title = "Commands"},
-        {.title = "Blocked"},
-        {"Device", .optional = true},
-        {"Moved", .optional = true},
-        {0}};
     const struct summary *summary = &view->report->summary;
-    struct table table = {view->page, columns, {0}};
+    struct table table = {.page = view->page};
     size_t count = 0;
     EACH (scope, summary->scopes)
         if (view->model->scopes.items[scope->scope].kind == kind && count++ < view->most_rows)

@@ -3,6 +3,7 @@
 #define REPORT_RENDER_TEXT_TABLES_H
 
 #include "report/render/formats.h"
+#include "report/render/table.h"
 
 struct view {
     const struct report *report;
@@ -21,8 +22,9 @@ static inline bool is_worth_showing(const struct view *view, int64_t ns, int per
 /* Of a narrowed report: which part of the run it covers. */
 void show_window(const struct view *view);
 
-/* A line for the top of the report, if there was a long stall that the verdict does not name. */
-void show_long_stall(const struct view *view);
+/* A line for the top of the report, if there was a long slow moment that the verdict does not name.
+ */
+void show_long_moment(const struct view *view);
 
 void show_findings(const struct view *view, enum detail detail);
 

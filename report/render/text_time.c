@@ -1,5 +1,4 @@
 /* Where the time went: the split, the lines of each part, and the slow moments. */
-#include "report/analysis/largest_cost.h"
 #include "report/analysis/moments.h"
 #include "report/base/units.h"
 #include "report/render/text_tables.h"
@@ -8,7 +7,6 @@ enum {
     BAR_WIDTH = 20,
     USUAL_LINES_OF_PART = 3,
     USUAL_MOMENTS = 3,
-    LONG_STALL_NS = 100000000,
 };
 
 void show_window(const struct view *view)
@@ -18,12 +16,12 @@ void show_window(const struct view *view)
         page_paragraph(view->page, 0, TONE_STRONG, "Part of the run:", window);
 }
 
-void show_long_stall(const struct view *view)
+void show_long_moment(const struct view *view)
 {
     const struct report *report = view->report;
     const struct slow_moment *longest = report->summary.slowest.items;
-    if (report->summary.slowest.count && longest->duration_ns >= LONG_STALL_NS &&
-        !describe_dominant_stall(report))
+    if (report->summary.slowest.count && longest->duration_ns >= LONG_MOMENT_NS &&
+        !describe_dominant_moment(report))
         page_paragraph(view->page, 0, TONE_WARNING,
                        "Slow moment:", describe_moment(report, longest));
 }
@@ -49,16 +47,11 @@ static const char *part_remark(struct page *page, const struct time_split *time,
 
 void show_time_split(const struct view *view)
 {
-    static const struct column columns[] = {{"", .align = COLUMN_LEFT},
-                                            {.title = ""},
-                                            {.title = ""},
-                                            {"", .align = COLUMN_LEFT, .optional = true},
-                                            {0}};
     const struct summary *summary = &view->report->summary;
     struct time_split time = summary->time;
     int64_t rest_ns = rest_left_out_ns(summary);
     struct page *page = view->page;
-    struct table table = {page, columns, {0}};
+    struct table table = {.page = page};
     time.total -= rest_ns;
     time.parts[TIME_HOST_CODE] -= rest_ns;
     time.asleep -= rest_ns;
@@ -76,10 +69,17 @@ void show_time_split(const struct view *view)
             continue;
         int bar =
             clamp(to_whole(0.5 + (double)BAR_WIDTH * time.parts[part] / time.total), 0, BAR_WIDTH);
-        table_cell(&table, "%s%s", time_part_label(part), part_remark(page, &time, part));
-        table_cell(&table, "%s%s", estimate_mark(view, part), show_time(time.parts[part]).text);
-        table_cell(&table, "%s", show_share(time.parts[part], time.total).text);
-        table_cell(&table, "%.*s", page->style == PAGE_TEXT ? bar : 0, "####################");
+        table_row(&table);
+        text_cell(
+            &table, "",
+            pool_printf(page->pool, "%s%s", time_part_label(part), part_remark(page, &time, part)));
+        number_cell(&table, "",
+                    pool_printf(page->pool, "%s%s", estimate_mark(view, part),
+                                show_time(time.parts[part]).text));
+        number_cell(&table, "", show_share(time.parts[part], time.total).text);
+        table_cell(&table, "", COLUMN_LEFT | COLUMN_OPTIONAL,
+                   pool_printf(page->pool, "%.*s", page->style == PAGE_TEXT ? bar : 0,
+                               "####################"));
     }
     table_finish(&table);
 }
@@ -90,40 +90,37 @@ static void add_line(const struct view *view, struct table *table, const struct 
     enum cltap_function function = view->model->sites.items[line->site].function;
     enum cltap_role role = function_role(function);
     bool is_host = line->part == TIME_HOST_CODE;
-    table_cell(table, "%s",
-               is_host && line->asleep_ns > line->ns / 2 ? "Host asleep"
-                                                         : time_part_short_label(line->part));
-    table_cell(table, "%s%s", is_host ? "after " : "",
-               role >= CLTAP_ROLE_FLUSH && role < CLTAP_ROLE_OTHER_COMMAND
-                   ? role_name(role)
-                   : function_name(function));
-    table_cell(table, "%s", narrow_site_text(view, line->site));
-    table_cell(table, "%s", show_count(line->count).text);
-    table_cell(table, "%s%s", estimate_mark(view, line->part), show_time(line->ns).text);
-    table_cell(table, "%s", total_ns ? show_share(line->ns, total_ns).text : "");
+    table_row(table);
+    text_cell(table, "Part",
+              is_host && line->asleep_ns > line->ns / 2 ? "Host asleep"
+                                                        : time_part_short_label(line->part));
+    text_cell(table, "Call",
+              pool_printf(table->page->pool, "%s%s", is_host ? "after " : "",
+                          role >= CLTAP_ROLE_FLUSH && role < CLTAP_ROLE_OTHER_COMMAND
+                              ? role_name(role)
+                              : function_name(function)));
+    text_cell(table, "Where", narrow_site_text(view, line->site));
+    count_cell(table, "Count", line->count);
+    number_cell(table, "Time",
+                pool_printf(table->page->pool, "%s%s", estimate_mark(view, line->part),
+                            show_time(line->ns).text));
+    number_cell(table, "Share", total_ns ? show_share(line->ns, total_ns).text : "");
 }
 
 void show_hot_lines(const struct view *view)
 {
-    static const struct column columns[] = {{"Part", .align = COLUMN_LEFT},
-                                            {"Call", .align = COLUMN_LEFT},
-                                            {"Where", .align = COLUMN_LEFT},
-                                            {.title = "Count"},
-                                            {.title = "Time"},
-                                            {.title = "Share"},
-                                            {0}};
     const struct summary *summary = &view->report->summary;
     int64_t rest_ns = rest_left_out_ns(summary), total_ns = summary->time.total - rest_ns;
-    struct table table = {view->page, columns, {0}};
-    size_t shown[TIME_PART_COUNT] = {0}, rows = 0;
+    struct table table = {.page = view->page};
+    size_t shown[TIME_PART_COUNT] = {0};
     EACH (line, summary->hot_lines) {
         bool is_usual = is_start_up_part(line->part)
                             ? line->ns > total_ns / 20 && shown[line->part]++ == 0
                             : line->part != TIME_PROFILER && is_worth_showing(view, line->ns, 2) &&
                                   shown[line->part]++ < USUAL_LINES_OF_PART;
-        if ((!is_usual && !view->shows_all) || rows >= view->most_rows)
+        if ((!is_usual && !view->shows_all) || table.rows >= view->most_rows)
             continue;
-        if (rows++ == 0)
+        if (table.rows == 0)
             page_heading(view->page, "The lines that the time goes to");
         add_line(view, &table, line, rest_ns && line->rest_ns > line->ns / 2 ? 0 : total_ns);
     }

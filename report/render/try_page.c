@@ -1,5 +1,5 @@
 /* What `cltap try` found, for people: the verdict, the times, then each change. */
-#include "report/base/units.h"
+#include "report/render/table.h"
 #include "report/render/try_formats.h"
 
 #include <stdlib.h>
@@ -9,25 +9,20 @@ enum { INDENT = 3 };
 static void add_timing(struct table *table, const char *name, const struct timing *span,
                        const struct timing *wall)
 {
-    table_cell(table, "%s", name);
-    table_cell(table, "%s", show_time(span->median_ns).text);
-    table_cell(table, "%s", show_time(span->least_ns).text);
-    table_cell(table, "%s", show_time(span->most_ns).text);
-    table_cell(table, "%s", show_time(wall->median_ns).text);
+    table_row(table);
+    text_cell(table, "", name);
+    time_cell(table, "Median", span->median_ns);
+    time_cell(table, "Least", span->least_ns);
+    time_cell(table, "Most", span->most_ns);
+    table_cell(table, "Whole process", COLUMN_OPTIONAL, show_time(wall->median_ns).text);
 }
 
 static void show_times(const struct experiment *experiment, struct page *page)
 {
-    static const struct column columns[] = {{"", .align = COLUMN_LEFT},
-                                            {.title = "Median"},
-                                            {.title = "Least"},
-                                            {.title = "Most"},
-                                            {"Whole process", .optional = true},
-                                            {0}};
     page_heading(page, pool_printf(page->pool,
                                    "From the first command to the last, over %zu run%s of each",
                                    experiment->repeats, plural(experiment->repeats)));
-    struct table table = {.page = page, .columns = columns};
+    struct table table = {.page = page};
     add_timing(&table, "Unchanged", &experiment->span.before, &experiment->wall.before);
     add_timing(&table, "Changed", &experiment->span.after, &experiment->wall.after);
     table_finish(&table);

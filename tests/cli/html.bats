@@ -228,6 +228,11 @@ in_browser() {
     [[ $policy == *"default-src 'none'"* && $policy == *"script-src 'sha256-"* && $policy != *unsafe* ]]
 }
 
+@test "edits spend none of the findings' room on stacks" {
+    sed -n 's|^<script id="data" [^>]*>\(.*\)</script>$|\1|p' demo.html >data.json
+    expect_json data.json '[.findings.rows[].edits.rows[]] | length > 0 and all(has("stack") | not)'
+}
+
 @test "a pack gives the same page as its folder, but for the source lines" {
     cltap pack demo -o demo.cltap
     page demo.cltap packed

@@ -138,6 +138,15 @@ END
     run -1 grep -E '<b>|<em>x|<a ' check.html
 }
 
+@test "a backslash cannot make a link of a name in SARIF" {
+    cp "$PROGRAMS/secrets" 'a\[b\](c)'
+    strip 'a\[b\](c)'
+    record trace -- './a\[b\](c)'
+    printf '[total]\ncommands = 1\n' >budget
+    run -1 cltap check trace --budget budget --format sarif -o check.sarif
+    jq -r '.runs[0].results[0].message.text' check.sarif | grep -F 'a\\\[b\\\](c)'
+}
+
 @test "in a listing, a key and an error" {
     cltap pack "${TRACES[0]}" -o plain --list >listing 2>&1
     cltap pack "${TRACES[0]}" -o redacted --redact

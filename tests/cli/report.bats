@@ -39,6 +39,16 @@ on_terminal() {
     expect_text report.txt 'Imbalance: rank 1 spends'
 }
 
+@test "a process's time leaves out the same in text as in JSON" {
+    simulate job -- "$PROGRAMS/rhythms" service
+    simulate job --append -- "$PROGRAMS/rhythms" service
+    expect_report job '.processes | length == 2' --scope upload
+    cltap report job --scope upload --format markdown -o report.md
+    shown=$(grep "^| $(jq '.processes[0].pid' report.json) |" report.md | cut -d '|' -f 6)
+    [[ $shown == *' ms ' ]]
+    expect_json report.json ".processes[0].totals.wall_ns / 1e6 / ${shown% ms } | . > 0.99 and . < 1.01"
+}
+
 @test "no line is wider than the terminal" {
     record_demo
     simulate offset -- "$PROGRAMS/case_offset"
