@@ -2,6 +2,8 @@
 #include "report/model/stream.h"
 #include "report/render/json_tables.h"
 
+#include <stdlib.h>
+
 static json_t *stack_json(const struct model *model, uint32_t site)
 {
     json_t *list = json_array();
@@ -85,12 +87,33 @@ static json_t *machine_json(const struct report *report)
     return json;
 }
 
+static int largest_saving_first(const void *a, const void *b)
+{
+    const struct finding *x = *(const struct finding *const *)a;
+    const struct finding *y = *(const struct finding *const *)b;
+    if (x->saving_ns != y->saving_ns)
+        return COMPARE(y->saving_ns, x->saving_ns);
+    return x->severity != y->severity ? COMPARE(y->severity, x->severity) : COMPARE(x, y);
+}
+
+/* Scripts take the first for the largest saving, so plans are not kept together as in the text. */
+static json_t *findings_json(const struct report *report)
+{
+    ARRAY(const struct finding *) sorted = {0};
+    EACH (finding, report->findings.list)
+        *APPEND(sorted) = finding;
+    SORT(sorted, largest_saving_first);
+    json_t *list = json_array();
+    EACH (finding, sorted)
+        json_array_append_new(list, finding_json(report, *finding));
+    free(sorted.items);
+    return list;
+}
+
 void add_json_findings(json_t *into, const struct report *report)
 {
     const struct findings *findings = &report->findings;
-    json_t *list = json_array(), *plans = json_array();
-    EACH (finding, findings->list)
-        json_array_append_new(list, finding_json(report, finding));
+    json_t *list = findings_json(report), *plans = json_array();
     EACH (plan, findings->plans)
         json_array_append_new(plans,
                               json_pack("{s:o, s:I}", "site", site_json(report->model, plan->site),

@@ -3,9 +3,10 @@
 
 load analysis
 
-# expect_first PROGRAM SAFETY: the slow program's marked finding comes first, and has that safety.
+# expect_first PROGRAM SAFETY: the marked finding has that safety, and leads the text.
 expect_first() {
-    expect_report slow ".findings[0] == ($(marked_finding "$1")) and .findings[0].safety == \"$2\""
+    expect_report slow "$(marked_finding "$1") | .safety == \"$2\""
+    cltap report slow | grep "^1\. $(jq -r "$(marked_finding "$1") | .rule" report.json),"
 }
 
 @test "small-work-groups: on a GPU, by the lanes that stand idle" {

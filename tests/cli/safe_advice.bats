@@ -70,7 +70,7 @@ expect_needed() {
         ($(edits_at 'solver reads') | map([.safety, .action]) == [[\"check\", \"unblock\"]]) and
         ($(edits_at 'solver needs') | map(.action) | unique == [\"keep\"])"
     # shellcheck disable=SC2016 # a variable of jq's
-    expect_json report.json '[.findings[] | select(.saving_ns > 0)] as $steps |
+    expect_json report.json '([.findings[] | select(.saving_ns > 0)] | reverse) as $steps |
         ($steps | map([.safety, .plan]) == [["safe", 0], ["check", 0]]) and
         .safe_saving_ns == $steps[0].saving_ns and .plans[0].saving_ns == $steps[1].saving_ns and
         $steps[1].stack[0].function == "solver"'
@@ -78,6 +78,13 @@ expect_needed() {
     expect_text report.txt 'Remove the needless wait in solver .* That is safe\. To save .* in all' \
         "That assumes that the host leaves .* 'cltap run --watch -- " 'one plan for the loop' \
         "Keep: The next step's input may come from this data"
+}
+
+@test "the JSON has the largest saving first, where the text starts a plan with its safest step" {
+    waits solver
+    expect_report solver '.findings | map(.saving_ns) == (map(.saving_ns) | sort | reverse) and
+        .[0].saving_ns > .[1].saving_ns and (.[:2] | map(.safety)) == ["check", "safe"]'
+    cltap report solver | grep -E '^1\. .*; safe$'
 }
 
 @test "steps that take an argument from the last read are not told to batch" {
