@@ -123,7 +123,9 @@ static bool write_baseline(struct request *request, struct baseline *older, char
                              ? update_baseline(older, &baseline, &request->update)
                              : NULL;
     if (unused)
-        *APPEND(job.faults) = pool_printf(job.pool, "--accept '%s' matches no test of the run.",
+        *APPEND(job.faults) = pool_printf(job.pool,
+                                          "--accept '%s' matches no test of the run; give a whole "
+                                          "name as 'cltap check' prints it, or use *.",
                                           printable_text(job.pool, unused));
     EACH (fault, job.faults)
         complain("no baseline was written: %s", *fault);
@@ -152,8 +154,8 @@ static int run(int argc, char **argv)
 static const struct verb_option options[] = {
     {"--output", "FILE", take_text, IN_REQUEST(path), .help = "Write here; - is stdout",
      .letter = 'o'},
-    {"--by", "UNIT", take_unit, IN_REQUEST(by),
-     .help = "run (default), or test: each test has its own limits"},
+    {"--by", "run|test", take_unit, IN_REQUEST(by),
+     .help = "Limits for the whole run (default), or for each test"},
     {"--update", NULL, take_switch, IN_REQUEST(updates),
      .help = "Add new tests to FILE, and leave the others alone"},
     {"--accept", "PATTERN", take_texts, IN_REQUEST(update.accepted),

@@ -20,19 +20,6 @@ struct request {
     struct report_options analysis;
 };
 
-/* Only a warning, since the program may well have an option of that name. */
-static void warn_of_late_options(char **command)
-{
-    for (char **word = command + 1; *word; word++) {
-        if (is_option_of(&run_verb, *word)) {
-            complain("%s comes after %s, so it goes to that program. Put cltap's options first, "
-                     "then -- and the program",
-                     *word, command[0]);
-            return;
-        }
-    }
-}
-
 /* Sets the variable that settings.def gives for the option, which the recorder reads. */
 static void pass_to_recorder(void *unused, const char *option, const char *text)
 {
@@ -64,8 +51,7 @@ static struct request read_request(int argc, char **argv)
         fail_usage(&run_verb, "--keep-slow saves parts of a ring, so give --keep-last SIZE too");
     if (optind == argc)
         fail_usage(&run_verb, "name the program to run, as in 'cltap run -- ./app'");
-    if (strcmp(argv[optind - 1], "--") != 0)
-        warn_of_late_options(argv + optind);
+    warn_of_late_options(&run_verb, argv + optind);
     return request;
 }
 

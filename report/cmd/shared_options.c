@@ -48,6 +48,8 @@ static void take_bytes_per_item(void *field, const char *option, const char *tex
 {
     struct summary_options *summary = field;
     char *equals = strrchr(text, '=');
+    if (strcmp(text, "test") == 0) /* getopt reads --by as short for this option */
+        fail("--by belongs to 'cltap baseline': a check is by test if its baseline is");
     if (!equals)
         fail("%s needs a kernel and a size, such as copy=8", option);
     *equals = '\0';

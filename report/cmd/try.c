@@ -53,6 +53,7 @@ static struct request read_request(int argc, char **argv)
     if (optind == argc)
         fail_usage(&try_verb, "name the program to try, as in 'cltap try -- ./app'");
     request.runner.command = argv + optind;
+    warn_of_late_options(&try_verb, request.runner.command);
     check_output("-o", request.path, request.runner.command);
     check_output("--save-plan", request.plan_path, request.runner.command);
     if (request.plan_path && is_same_file(request.plan_path, text_or(request.path, "-")))

@@ -115,7 +115,7 @@ void read_options(const struct verb *verb, int argc, char **argv, void *request)
         option->take((char *)request + option->offset, option->name, optarg);
 }
 
-bool is_option_of(const struct verb *verb, const char *word)
+static bool is_option_of(const struct verb *verb, const char *word)
 {
     for (const struct option_group *group = verb->groups; group->options; group++)
         for (const struct verb_option *option = group->options; option->name; option++)
@@ -123,6 +123,20 @@ bool is_option_of(const struct verb *verb, const char *word)
                 (option->letter && strcmp(word, (char[]){'-', option->letter, '\0'}) == 0))
                 return true;
     return false;
+}
+
+void warn_of_late_options(const struct verb *verb, char **command)
+{
+    if (strcmp(command[-1], "--") == 0)
+        return;
+    for (char **word = command + 1; *word; word++) {
+        if (is_option_of(verb, *word)) {
+            complain("%s comes after %s, so it goes to that program. Put cltap's options first, "
+                     "then -- and the program",
+                     *word, command[0]);
+            return;
+        }
+    }
 }
 
 /* The shell completions and the manual page are made from these lines. */

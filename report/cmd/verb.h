@@ -54,7 +54,11 @@ extern const struct verb run_verb, report_verb, baseline_verb, check_verb, diff_
  */
 void read_options(const struct verb *verb, int argc, char **argv, void *request);
 
-bool is_option_of(const struct verb *verb, const char *word);
+/* `command` is the rest of `argv`, from the program's name. Only a warning, since the program may
+ * well have an option of the same name; none if "--" came before it.
+ */
+void warn_of_late_options(const struct verb *verb, char **command);
+
 void print_verb_help(const struct verb *verb);
 
 /* Fails with the message and a pointer to the verb's help. */

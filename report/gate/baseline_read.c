@@ -7,6 +7,7 @@
 #include "report/gate/input.h"
 #include "report/gate/json_walk.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -351,6 +352,11 @@ static bool read_text(struct reader *reader, const char *text)
     static const char *const long_lists[] = {"tests", "sites", NULL};
     if (strstr(text, "\n<<<<<<< "))
         return refuse(reader, "it holds a merge conflict");
+    if (text[0] == '[' && isalpha((unsigned char)text[1])) {
+        complain("%s is an INI file, but a baseline is JSON; a budget goes with --budget",
+                 reader->path);
+        return false;
+    }
     struct json_walk walk;
     json_t *root = json_walk(&walk, text, long_lists);
     if (!root)
@@ -364,7 +370,8 @@ bool baseline_load(struct baseline *baseline, struct pool *pool, const char *pat
 {
     *baseline = (struct baseline){0};
     struct reader reader = {baseline, pool, pool_create(), {.pool = pool}, path, .place = ""};
-    const char *text = read_input(reader.scratch, "baseline", path, MAX_BASELINE_BYTES);
+    const char *text = read_input(reader.scratch, "baseline", path, MAX_BASELINE_BYTES,
+                                  "'cltap baseline TRACE -o FILE' writes one");
     bool is_valid = text && read_text(&reader, text);
     copies_free(&reader.copies);
     pool_destroy(reader.scratch);

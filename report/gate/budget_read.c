@@ -209,8 +209,10 @@ static char *give_line(char *buffer, int size, void *data)
 bool budget_load(struct budget *budget, struct pool *pool, const char *path)
 {
     *budget = (struct budget){.path = path};
-    struct reader reader = {
-        .budget = budget, .pool = pool, .rest = read_input(pool, "budget", path, MAX_FILE_BYTES)};
+    struct reader reader = {.budget = budget,
+                            .pool = pool,
+                            .rest = read_input(pool, "budget", path, MAX_FILE_BYTES,
+                                               "--budget takes an INI file of limits")};
     if (!reader.rest)
         return false;
     if (*reader.rest == '{') {

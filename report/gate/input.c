@@ -7,12 +7,13 @@
 
 #include <string.h>
 
-char *read_input(struct pool *pool, const char *what, const char *path, size_t limit)
+char *read_input(struct pool *pool, const char *what, const char *path, size_t limit,
+                 const char *remedy)
 {
     const char *problem = "it is UTF-16 text; save it as UTF-8";
     char *text = read_text_file(pool, path, limit, &problem);
     if (!text || (unsigned char)*text >= 0xfe) {
-        complain("cannot read the %s %s: %s", what, path, problem);
+        complain("cannot read the %s %s: %s; %s", what, path, problem, remedy);
         return NULL;
     }
     return text + byte_order_mark_length(text);

@@ -67,6 +67,8 @@ refuses() {
     refuses 2 'unknown option -format;' report trace -format json
     refuses 2 "unknown option -z; see" report trace -z
     refuses 2 "unknown option --unheard-of; see" report --unheard-of
+    refuses 2 "--by belongs to 'cltap baseline'" check trace --by test --baseline baseline.json
+    refuses 2 'failed-call or bad-timestamps' report trace --silence small-transfer
     diff <(cltap help run) <(cltap run --help)
 }
 
@@ -84,6 +86,7 @@ refuses() {
     [[ $output == *'-o comes after echo'*'-o trace'* ]]
     run -0 cltap run -- echo -o trace
     [[ $output != *'comes after'* ]]
+    refuses 2 '--repeats comes after true' try true --repeats 1
 }
 
 @test "a program that cannot be run gets the likely cause" {
@@ -118,6 +121,11 @@ refuses() {
     refuses 2 'a baseline goes with --baseline' check runs/* --budget baseline.json
     printf '[function upload]\ncalls = 1\n' >budget.ini
     refuses 2 "'upload' is no OpenCL function" check runs/* --budget budget.ini
+    refuses 2 'a budget goes with --budget' check runs/* --baseline budget.ini
+    refuses 2 "it is a folder; 'cltap baseline TRACE" check runs/* --baseline runs
+    refuses 2 '--budget takes an INI file' check runs/* --budget missing.ini
+    cltap baseline runs/* --by test -o tests.json
+    refuses 2 'give a whole name' baseline runs/* --accept latency -o tests.json
     refuses 0 '--silence matched no finding' report runs/* --silence '*:uplaod'
     run -0 cltap report runs/* --silence '*'
     [[ $output != *'matched no'* ]]

@@ -36,6 +36,7 @@ cltap export trace-one --format=per|cltap export trace-one --format=perfetto
 cltap diff trace-one trace-one --format ht|cltap diff trace-one trace-one --format html
 cltap check --format sa|cltap check --format sarif
 cltap baseline --outp|cltap baseline --output
+cltap baseline --by t|cltap baseline --by test
 cltap calibrate --dev|cltap calibrate --device
 cltap doctor --he|cltap doctor --help
 cltap pack --red|cltap pack --redact
