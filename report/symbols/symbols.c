@@ -30,6 +30,7 @@ enum { MAX_NOTES = 20 };
 struct module {
     struct module_identity identity;
     const char *name; /* printable */
+    bool has_looked_for_files;
     struct module_files files;
     const struct site_table_module *packed;
     struct location script; /* of a script's function: all but the line */
@@ -124,9 +125,15 @@ static const char *module_build_id(struct symbols *symbols, const struct module 
     return build_id_text(symbols->pool, module->identity.build_id, module->identity.build_id_size);
 }
 
-/* A pack's paths are those of another machine, so nothing that it names is opened here. */
+/* Called only when a module is needed: unpacking libc's debug information alone takes longer than
+ * the rest of a short report. A pack's paths are those of another machine, so nothing that it names
+ * is opened here.
+ */
 static void find_module_files(struct symbols *symbols, struct module *module)
 {
+    if (module->has_looked_for_files)
+        return;
+    module->has_looked_for_files = true;
     if (symbols->is_pack) {
         const char *path = printable_text(symbols->pool, module->identity.path);
         module->packed =
@@ -156,7 +163,6 @@ struct module *symbols_module(struct symbols *symbols, const struct module_ident
     module->identity = identity;
     if (*basename(identity.path))
         module->name = printable_text(symbols->pool, basename(identity.path));
-    find_module_files(symbols, module);
     return module;
 }
 
@@ -200,7 +206,9 @@ bool symbols_is_script(const struct module *module)
 enum module_state symbols_module_state(struct symbols *symbols,
                                        const struct module_identity *module)
 {
-    return symbols_module(symbols, module)->files.state;
+    struct module *found = symbols_module(symbols, module);
+    find_module_files(symbols, found);
+    return found->files.state;
 }
 
 static size_t locate_in_files(struct symbols *symbols, struct module *module, uint64_t address,
@@ -228,6 +236,7 @@ static size_t locate(struct symbols *symbols, struct module *module, uint64_t re
         nest[0].line = nest[0].file ? MIN(return_address, UINT32_MAX) : 0;
         return 1;
     }
+    find_module_files(symbols, module);
     uint64_t address = return_address ? return_address - 1 : 0;
     size_t count = locate_in_files(symbols, module, address, nest);
     struct location packed[MAX_INLINED_LOCATIONS];
