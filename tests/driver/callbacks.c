@@ -33,8 +33,7 @@ static void deliver(struct callback *callback)
     free(callback);
 }
 
-/* Gives none if time must pass first, and sleeps while only a user event or a flush can change
- * anything. */
+/* Sleeps until the event of some callback is scheduled. Returns NULL if none is due yet. */
 static struct callback *take_due_callbacks(void)
 {
     struct callback *due = NULL, *callback, *next;

@@ -21,7 +21,7 @@ void forget_mappings(cl_mem memory)
     free(memory->mappings);
 }
 
-/* Moves nothing when the host's copy is the only one, or the only one that has ever been used. */
+/* Moves nothing if the data lives on the host, or if the device has never used it. */
 static struct command describe_map(cl_command_type type, enum engine engine, cl_mem memory,
                                    size_t bytes)
 {

@@ -28,6 +28,15 @@ static void fill_row(char *row, size_t size, const char *pattern, size_t pattern
         memcpy(row + done, row, done < size - done ? done : size - done);
 }
 
+/* AddressSanitizer's memmove goes a byte at a time, so it is kept for rows that overlap. */
+static void copy_row(char *to, const char *from, size_t size)
+{
+    if (to < from + size && from < to + size)
+        memmove(to, from, size);
+    else
+        memcpy(to, from, size);
+}
+
 static char *row_of(const struct place *place, size_t y, size_t z)
 {
     return place->at + y * place->pitch[0] + z * place->pitch[1];
@@ -43,7 +52,7 @@ void perform_move(const struct move *move)
             if (move->pattern_size)
                 fill_row(to, move->region[0], move->from.at, move->pattern_size);
             else
-                memmove(to, row_of(&move->from, y, z), move->region[0]);
+                copy_row(to, row_of(&move->from, y, z), move->region[0]);
         }
     }
 }

@@ -68,12 +68,12 @@ struct _cl_command_queue {
     _Atomic cl_command_queue_properties flags;
     size_t property_count;
     cl_queue_properties properties[MAX_PROPERTIES];
-    atomic_uint users;  /* of this struct: 1 until it is released, and 1 for each played event */
+    atomic_uint users;  /* who needs this struct: the handle, and each command's event */
     atomic_size_t held; /* commands that wait for a user event or a flush to be scheduled */
     size_t held_fences; /* those of them that later commands must follow */
     int64_t last_end;
     int64_t fence_end;
-    int64_t stalled_until;            /* by a drain: no command reaches the device before */
+    int64_t stalled_until;            /* after a drain, no command is sent before this time */
     _Atomic uint64_t flushed_through; /* the number of the last command before the last flush */
 };
 
@@ -125,7 +125,7 @@ static inline bool is(const void *handle, enum kind kind)
     return handle && ((const struct object *)handle)->kind == kind;
 }
 
-/* Aborts when memory runs out. Zeroed. */
+/* Both give zeroed memory, and abort when there is none. */
 void *allocate(size_t size);
 void *new_object(size_t size, enum kind kind, void (*destroy)(void *object));
 

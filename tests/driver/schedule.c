@@ -12,8 +12,7 @@ struct job {
     const cl_event *wait_list;
 };
 
-/* A job that waits for a user event or a flush, with its own copy of all that the caller only lent.
- */
+/* A job that outlives its call, so it has copies of the caller's pattern and wait list. */
 struct held {
     struct job job;
     struct held *prev, *next;
@@ -51,6 +50,7 @@ static int64_t later(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* A fence is a command that all later ones in its queue must follow. */
 static bool is_fence(const struct job *job)
 {
     return job->command.type == CL_COMMAND_BARRIER ||
@@ -148,7 +148,9 @@ static void let_go(struct held *held)
     free(held);
 }
 
-/* Gives the jobs that could be scheduled. One pass is enough: a job waits only for older ones. */
+/* Schedules the held jobs that are now ready, and returns them to be freed outside the lock. One
+ * pass is enough, as a job waits only for older ones.
+ */
 static struct held *retry_held_jobs(int64_t time)
 {
     struct held *waiting = held_jobs, *done = NULL, *held, *next;
@@ -171,7 +173,8 @@ static void let_all_go(struct held *done)
         let_go(held);
 }
 
-/* Also those of the other queues that they wait for, as Mesa and Intel do. Needs the lock.
+/* Marks the queue's jobs, and those of any other queue that they wait for, as Mesa and Intel do.
+ * Needs the lock.
  * NOLINTNEXTLINE(misc-no-recursion): each step marks a job, and none twice */
 static void mark_as_flushed(cl_command_queue queue, int64_t time)
 {
@@ -190,7 +193,7 @@ static void mark_as_flushed(cl_command_queue queue, int64_t time)
 void flush_queue(cl_command_queue queue)
 {
     bool drains = sim.query_effect == QUERY_DRAINS && !sim.null_mode;
-    /* Not by queue->held, which another thread clears for a moment while it retries jobs. */
+    /* queue->held is no shortcut: it reads 0 for a moment while another thread retries jobs. */
     if (!drains && !sim.waits_for_flush)
         return;
     struct held *done = NULL;
@@ -319,9 +322,9 @@ static cl_int play(cl_command_queue queue, const struct command *command, EVENT_
         hold(&job);
     unlock();
     wait_until(returns);
-    if (cost.holds_caller)
+    if (cost.blocks_caller)
         flush_queue(queue);
-    if (command->blocking || (cost.holds_caller && job.event->scheduled))
+    if (command->blocking || (cost.blocks_caller && job.event->scheduled))
         wait_for_event(job.event);
     if (stages_last)
         spend(cost.staging_ns);

@@ -1,5 +1,7 @@
-/* Commands and their timing. No thread plays the device: once all that a command waits for has an
- * end time, it gets its own, its data moves at once, and its status then follows from the clock.
+/* Commands and their timing. No thread plays the device. A command is *scheduled* as soon as all
+ * that it waits for has an end time: it gets a start and an end, its data moves at once, and from
+ * then on its status follows from the clock. Until then it is *held*, by a user event or for want
+ * of a flush.
  */
 #ifndef TESTS_DRIVER_SCHEDULE_H
 #define TESTS_DRIVER_SCHEDULE_H
@@ -34,6 +36,7 @@ struct command {
     int64_t run_ns;                  /* if 0, it follows from the engine and the bytes */
 };
 
+/* One move of a command buffer. */
 struct recorded {
     struct move move;
     cl_mem uses[2];
@@ -51,7 +54,7 @@ cl_int enqueue(cl_command_queue queue, struct command *command, EVENT_PARAMETERS
 bool settle_user_event(cl_event event, cl_int status);
 void wait_for_event(cl_event event);
 
-/* Does nothing on a driver that submits at once and never drains. */
+/* Matters only with SIM_SUBMISSION=flush or SIM_QUERY_EFFECT=drain. */
 void flush_queue(cl_command_queue queue);
 
 /* One lock guards all that changes. It is never held while waiting or calling the program. */
@@ -63,7 +66,7 @@ void announce_change(void);
 /* timing.c */
 struct cost {
     int64_t call_ns, staging_ns, run_ns;
-    bool holds_caller;
+    bool blocks_caller;
 };
 struct cost cost_of(cl_command_queue queue, const struct command *command, bool has_event);
 int64_t now(void);

@@ -75,7 +75,7 @@ static void add_transfer_cost(struct cost *cost, const struct command *command)
         cost->staging_ns = moving_ns - weight / sim.pinned_gbps;
         moving_ns -= cost->staging_ns;
     } else {
-        cost->holds_caller = pageable && host && sim.pageable_blocks;
+        cost->blocks_caller = pageable && host && sim.pageable_blocks;
     }
     if (pageable && host && !command->blocking)
         cost->call_ns += unblocked_ns(command);
@@ -93,6 +93,6 @@ struct cost cost_of(cl_command_queue queue, const struct command *command, bool 
         add_transfer_cost(&cost, command);
     else if (command->engine == ENGINE_COMPUTE && !command->run_ns)
         cost.run_ns = sim.copy_ns + command->bytes / sim.copy_gbps;
-    cost.holds_caller &= command->bytes > sim.staging_bytes;
+    cost.blocks_caller &= command->bytes > sim.staging_bytes;
     return cost;
 }

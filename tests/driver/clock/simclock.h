@@ -1,5 +1,4 @@
-/* What the virtual clock offers the simulated driver. Weak: both are NULL unless it is preloaded.
- */
+/* What the virtual clock offers the simulated driver. Both are NULL unless it is preloaded. */
 #ifndef TESTS_DRIVER_CLOCK_SIMCLOCK_H
 #define TESTS_DRIVER_CLOCK_SIMCLOCK_H
 

@@ -54,7 +54,7 @@ static void a_transfer_has_the_stated_phases(void **unused)
     assert_int_equal(stamps.end - stamps.start, PINNED_NS);
 }
 
-static void a_large_pageable_transfer_holds_its_caller(void **unused)
+static void a_large_pageable_transfer_blocks_its_caller(void **unused)
 {
     (void)unused;
     int64_t before = now_ns();
@@ -141,7 +141,7 @@ int main(void)
     CHECK(clFinish(queue));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_transfer_has_the_stated_phases),
-        cmocka_unit_test(a_large_pageable_transfer_holds_its_caller),
+        cmocka_unit_test(a_large_pageable_transfer_blocks_its_caller),
         cmocka_unit_test(an_unaligned_pointer_is_slower),
         cmocka_unit_test(queues_overlap_unless_an_engine_or_an_event_joins_them),
         cmocka_unit_test(a_user_event_holds_a_command_and_its_data),
