@@ -1,6 +1,9 @@
 # `make` builds the library and the program. Each file in mk/ adds one part and its targets.
 # BUILD names the output folder, SANITIZE a -fsanitize list, and WERROR=1 makes warnings errors.
 
+# The built-in rules are never used, and searching them takes most of a run with nothing to do.
+MAKEFLAGS += --no-builtin-rules
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config

@@ -3,7 +3,8 @@
 
 load common
 
-# What is tested here is the analysis, so recording may use a quicker build than the one under test.
+# RECORDER names the build that records. Only the analysis is tested here, so that build may be a
+# quicker one than BUILD.
 RECORDER=$(cd "$ROOT" && realpath "${RECORDER:-$BUILD}")
 PROGRAMS=$RECORDER/tests/programs
 
@@ -12,19 +13,20 @@ setup() {
     use_simulated_driver
 }
 
-recorder() {
+# simulated COMMAND...: runs it on the simulated driver and the virtual clock.
+simulated() {
     OCL_ICD_VENDORS=$RECORDER/tests/driver/libsimcl.so SIM_TICK_NS=${SIM_TICK_NS:-100} \
         on_virtual_clock "$@"
 }
 
-# simulate DIR [RUN OPTION]... -- PROGRAM...
+# simulate DIR [RUN OPTION]... -- PROGRAM...: records it so.
 simulate() {
-    CLTAP_REPORT=0 recorder "$RECORDER/cltap" run --quiet -o "$@" >/dev/null
+    CLTAP_REPORT=0 simulated "$RECORDER/cltap" run --quiet -o "$@" >/dev/null
 }
 
 # span_of PROGRAM VARIANT: the time that it takes without cltap.
 span_of() {
-    recorder "$PROGRAMS/$1" "$2" | sed -n 's/^span_ns=//p'
+    simulated "$PROGRAMS/$1" "$2" | sed -n 's/^span_ns=//p'
 }
 
 # marked_finding PROGRAM: a jq filter for the finding that the program's source marks as wasteful.

@@ -163,7 +163,7 @@ expect() {
 }
 
 @test "forks, and handlers that exit, call or jump, do not hang a changed program" {
-    [[ $(ldd "$APPLIER") != *libasan* ]] || skip 'the allocator of a sanitizer cannot be interrupted'
+    skip_if_sanitized 'the allocator of a sanitizer cannot be interrupted'
     local program=$BUILD/tests/recording/interruptions scenario
     plan_everywhere "$program" >plan
     for scenario in fork-handlers-call fork-handlers-lock children-call handler-calls \

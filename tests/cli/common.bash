@@ -23,6 +23,15 @@ use_pocl() {
     export OCL_ICD_VENDORS=pocl.icd ASAN_OPTIONS=detect_leaks=0
 }
 
+is_sanitized() {
+    [[ $(readelf -d "$LIBRARY") == *libasan* ]]
+}
+
+# skip_if_sanitized REASON
+skip_if_sanitized() {
+    ! is_sanitized || skip "$1"
+}
+
 on_virtual_clock() {
     LD_PRELOAD=$BUILD/tests/driver/libsimclock.so ASAN_OPTIONS=verify_asan_link_order=0 "$@"
 }
@@ -32,9 +41,10 @@ record() {
     cltap run --quiet -o "$@"
 }
 
-# expect_json FILE FILTER: fails, showing the file, unless the jq filter is true.
+# expect_json FILE FILTER: fails, showing the file, unless the jq filter gives values and all are
+# true. A plain `jq -e` would judge only the last value, and jq 1.6 would pass an empty file.
 expect_json() {
-    jq -e "$2" "$1" >/dev/null || {
+    jq -ne "[inputs | ($2)] | length > 0 and all" "$1" >/dev/null || {
         echo "not true of $1: $2"
         head -c 6000 "$1"
         return 1

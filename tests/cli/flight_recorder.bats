@@ -112,7 +112,7 @@ expect_heirs() {
     before=$(awk '/^RssAnon/ { print $2 }' "/proc/$server/status")
     ask 50000
     after=$(awk '/^RssAnon/ { print $2 }' "/proc/$server/status")
-    [[ $(readelf -d "$LIBRARY") == *libasan* ]] || ((after - before < 256))
+    is_sanitized || ((after - before < 256))
 
     echo 100000000 >&"$requests"
     for _ in 1 2 3; do

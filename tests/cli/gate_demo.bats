@@ -32,7 +32,7 @@ gate() {
 @test "the CTest recipe in the manual passes a good commit and fails a bad one" {
     use_simulated_driver
     checkout project
-    [[ $(ldd app) != *libasan* ]] || export CFLAGS=-fsanitize=address,undefined
+    ! is_sanitized || export CFLAGS=-fsanitize=address,undefined
     record first -- ./app
     cltap baseline first -o cltap-baseline.json
     cat >CMakeLists.txt <<'END'

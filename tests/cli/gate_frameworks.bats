@@ -4,7 +4,7 @@ load common
 load gate/checkout
 
 setup() {
-    [[ $(ldd "$LIBRARY") != *libasan* ]] || skip 'these programs are not built with the sanitizers'
+    skip_if_sanitized 'these programs are not built with the sanitizers'
     isolate
     use_simulated_driver
     mkdir .git

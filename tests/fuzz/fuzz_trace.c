@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The header's reserved word says how to use an input. */
+/* The options for an input are kept in its header's reserved word, so that it is still a trace. */
 struct variation {
     unsigned twin : 1; /* a second process with the same records */
     unsigned calibrated : 1;
@@ -36,7 +36,7 @@ static struct report_options options_for(struct variation variation)
     return options;
 }
 
-/* False if it was to be of a window that holds no call. */
+/* Writes nothing, and returns false, if the variation asks for a window that holds no call. */
 static bool pack(const char *folder, const char *path, struct variation variation)
 {
     char *key_path = scratch_path("key");

@@ -16,7 +16,7 @@ struct mutation {
     ARRAY(struct cltap_record *) records; /* each a copy */
 };
 
-static uint32_t below(struct mutation *state, size_t limit)
+static uint32_t random_below(struct mutation *state, size_t limit)
 {
     return rand_r(&state->seed) % limit;
 }
@@ -29,8 +29,9 @@ static struct cltap_record *copy_of(struct mutation *state, const struct cltap_r
 /* Picks by kind as often as by place, or the few definitions would seldom be chosen. */
 static size_t pick(struct mutation *state)
 {
-    size_t count = state->records.count, index = below(state, count);
-    uint8_t kind = below(state, 2) ? 0 : below(state, 3) * 32 + below(state, 20);
+    size_t count = state->records.count, index = random_below(state, count);
+    uint8_t kind =
+        random_below(state, 2) ? 0 : random_below(state, 3) * 32 + random_below(state, 20);
     for (size_t i = 0; kind && i < count; i++)
         if (state->records.items[(index + i) % count]->kind == kind)
             return (index + i) % count;
@@ -39,29 +40,38 @@ static size_t pick(struct mutation *state)
 
 static uint64_t odd_value(struct mutation *state, uint64_t old)
 {
-    uint64_t power = 1ULL << below(state, 64);
-    uint64_t choices[] = {0,           below(state, 16), below(state, MAX_FUNCTION_ID),
-                          old + 1,     old - 1,          old ^ power,
-                          old + power, old - power,      power,
-                          power - 1,   -power,           old ^ 1ULL << below(state, 12)};
-    return choices[below(state, sizeof choices / sizeof *choices)];
+    uint64_t power = 1ULL << random_below(state, 64);
+    uint64_t choices[] = {0,
+                          random_below(state, 16),
+                          random_below(state, MAX_FUNCTION_ID),
+                          old + 1,
+                          old - 1,
+                          old ^ power,
+                          old + power,
+                          old - power,
+                          power,
+                          power - 1,
+                          -power,
+                          old ^ 1ULL << random_below(state, 12)};
+    return choices[random_below(state, sizeof choices / sizeof *choices)];
 }
 
 /* Gives one field a new value: in one record, or in all of its kind from there on. */
 static void change_field(struct mutation *state, size_t index)
 {
-    const struct cltap_record model = *state->records.items[index];
-    size_t width = 1U << below(state, 4), offset = below(state, model.size / width) * width;
-    if (offset < sizeof model)
+    const struct cltap_record chosen = *state->records.items[index];
+    size_t width = 1U << random_below(state, 4),
+           offset = random_below(state, chosen.size / width) * width;
+    if (offset < sizeof chosen)
         width = 1, offset = offsetof(struct cltap_record, detail);
     uint64_t old = 0;
     memcpy(&old, (char *)state->records.items[index] + offset, width);
     uint64_t value = odd_value(state, old);
-    bool shifts = below(state, 2), afresh = below(state, 8) == 0;
-    size_t step = below(state, 2) ? state->records.count : 1 + below(state, 3);
+    bool shifts = random_below(state, 2), afresh = random_below(state, 8) == 0;
+    size_t step = random_below(state, 2) ? state->records.count : 1 + random_below(state, 3);
     for (size_t i = index; i < state->records.count; i += step) {
         struct cltap_record *record = state->records.items[i];
-        if (record->kind != model.kind || record->size < offset + width)
+        if (record->kind != chosen.kind || record->size < offset + width)
             continue;
         uint64_t field = 0;
         memcpy(&field, (char *)record + offset, width);
@@ -90,7 +100,7 @@ static void insert(struct mutation *state, size_t index, const struct cltap_reco
     *place = copy_of(state, record);
 }
 
-/* Of an earlier command, of a later one, or of itself. */
+/* Makes a command wait for the event of an earlier command, of a later one, or of itself. */
 static void add_wait(struct mutation *state, size_t index)
 {
     union record_buffer buffer = {0};
@@ -100,16 +110,16 @@ static void add_wait(struct mutation *state, size_t index)
     if (record->kind < CLTAP_RECORD_COMMAND || extent > record->size || extent + 8 > sizeof buffer)
         return;
     memcpy(&buffer, record, extent);
-    memcpy((char *)&buffer + extent, &(uint32_t){command->event + 2 - below(state, 8)}, 4);
+    memcpy((char *)&buffer + extent, &(uint32_t){command->event + 2 - random_below(state, 8)}, 4);
     command->wait_count++;
     buffer.record.size = padded_size(extent + sizeof(uint32_t));
     state->records.items[index] = copy_of(state, &buffer.record);
 }
 
-static void remove_run(struct mutation *state, size_t index)
+static void remove_records(struct mutation *state, size_t index)
 {
     size_t after = state->records.count - index;
-    size_t length = below(state, 4) ? 1 : 1 + below(state, after);
+    size_t length = random_below(state, 4) ? 1 : 1 + random_below(state, after);
     struct cltap_record **place = state->records.items + index;
     memmove(place, place + length, (after - length) * sizeof(void *));
     state->records.count -= length;
@@ -123,26 +133,26 @@ static void change_header(struct mutation *state)
     };
     uint32_t words[sizeof state->header / sizeof(uint32_t)];
     memcpy(words, &state->header, sizeof words);
-    uint32_t *word = &words[FIRST_WORD + below(state, WORDS - FIRST_WORD)];
+    uint32_t *word = &words[FIRST_WORD + random_below(state, WORDS - FIRST_WORD)];
     *word = odd_value(state, *word);
     memcpy(&state->header, words, sizeof words);
 }
 
-/* Makes a ring or a pause of it, with edges near the times of its calls. */
-static void change_spans(struct mutation *state, size_t index)
+/* The ring's periods, or the pause, begin near the time of a call. */
+static void make_ring_or_pause(struct mutation *state, size_t index)
 {
     const struct cltap_record *record = state->records.items[index];
     uint64_t ns = record->kind >= CLTAP_RECORD_CALL ? ((const struct cltap_call *)record)->start_ns
                                                     : odd_value(state, state->header.start_ns);
     struct cltap_switch change = {{sizeof change, CLTAP_RECORD_SWITCH, CLTAP_SWITCH_RECORDING},
                                   .at_ns = ns,
-                                  .is_on = below(state, 2)};
-    if (below(state, 2)) {
+                                  .is_on = random_below(state, 2)};
+    if (random_below(state, 2)) {
         state->header.options |= CLTAP_OPTION_PAUSED;
         insert(state, index, &change.record);
     } else {
         state->header.options |= CLTAP_OPTION_RING;
-        state->periods[below(state, 4)] =
+        state->periods[random_below(state, 4)] =
             (struct cltap_period){ns, change.is_on ? UINT64_MAX : odd_value(state, ns)};
     }
 }
@@ -150,8 +160,9 @@ static void change_spans(struct mutation *state, size_t index)
 static void change_something(struct mutation *state)
 {
     size_t index = pick(state);
-    struct cltap_thread thread = {{sizeof thread, CLTAP_RECORD_THREAD, 0}, .id = below(state, 4)};
-    switch (below(state, 16)) {
+    struct cltap_thread thread = {{sizeof thread, CLTAP_RECORD_THREAD, 0},
+                                  .id = random_below(state, 4)};
+    switch (random_below(state, 16)) {
     case 0:
         change_header(state);
         break;
@@ -162,15 +173,15 @@ static void change_something(struct mutation *state)
         insert(state, index, &thread.record);
         break;
     case 3:
-        insert(state, below(state, state->records.count), state->records.items[index]);
+        insert(state, random_below(state, state->records.count), state->records.items[index]);
         break;
     case 4:
-        for (size_t count = below(state, MAX_REPEATS); count > 0; count--)
+        for (size_t count = random_below(state, MAX_REPEATS); count > 0; count--)
             insert(state, index, state->records.items[index]);
         break;
     case 5:
     case 6:
-        remove_run(state, index);
+        remove_records(state, index);
         break;
     case 7:
         change_bytes(state, index);
@@ -179,7 +190,7 @@ static void change_something(struct mutation *state)
         add_wait(state, index);
         break;
     case 9:
-        change_spans(state, index);
+        make_ring_or_pause(state, index);
         break;
     default:
         change_field(state, index);
@@ -207,13 +218,13 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     struct mutation state = {.seed = seed, .pool = pool_create()};
     struct trace_file file = {.bytes = data, .size = size};
     struct record_walk walk = walk_file(&file);
-    bool by_records = below(&state, 16);
+    bool by_records = random_below(&state, 16);
     for (const struct cltap_record *record; by_records && (record = next_record(&walk));)
         *APPEND(state.records) = copy_of(&state, record);
     if (state.records.count) {
         memcpy(&state.header, data, sizeof state.header);
         memcpy(state.periods, data + sizeof state.header, sizeof state.periods);
-        for (int changes = 1 + below(&state, 2); changes && state.records.count; changes--)
+        for (int changes = 1 + random_below(&state, 2); changes && state.records.count; changes--)
             change_something(&state);
         size = write_trace(&state, data, max_size);
     } else {

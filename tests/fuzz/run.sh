@@ -44,7 +44,7 @@ make_seeds() {
         tests/fixtures/calibration-v1.json >"$FUZZ_SEEDS/calibrations/simulated.json"
     for source; do
         name=$(basename "$source" .c)
-        # That one never ends.
+        # case_link_rate never ends.
         [[ $name == case_link_rate ]] || seed "$name" "$name"
     done
     seed_baselines

@@ -16,11 +16,11 @@ struct actor {
     cl_mem buffers[DATA_COUNT];
     cl_uint *arrays[DATA_COUNT];
     cl_event events[MAX_STEPS];
-    struct gate {
+    struct latch {
         pthread_t thread;
         cl_event event;
         cl_uint *array;
-    } gates[MAX_STEPS];
+    } latches[MAX_STEPS];
     int at; /* the step */
     bool is_first_round, is_last_round;
     uint32_t checksum;

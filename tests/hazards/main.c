@@ -3,10 +3,11 @@
  *
  *   hazards [--seeds COUNT] [--rounds COUNT] [--late] [--list] SEED [LINE:ACTION]...
  *
- * A LINE:ACTION makes an edit, as a report words it, to the step on that line of steps.c; for a
- * move, "first" and "last" name the rounds in which the step stays. --late
- * sends the transfers that need not block through two functions, for a plan to name; and twin
- * threads then share their queues.
+ * LINE:ACTION edits the step on that line of steps.c. The action is one of a report's, except that
+ * a move is given as "first" or "last": the round in which the step stays.
+ *
+ * --late is for the applier's tests. Transfers that need not block are made from two functions,
+ * which a plan can name, and twin threads share their queues. --list prints the steps.
  */
 #include "tests/hazards/actor.h"
 
@@ -134,11 +135,11 @@ static void run_round(struct actor *actor)
     for (int i = 0; i < actor->script->count; i++) {
         if (actor->events[i])
             CHECK(clReleaseEvent(actor->events[i]));
-        if (actor->gates[i].event) {
-            CHECK(pthread_join(actor->gates[i].thread, NULL));
-            CHECK(clReleaseEvent(actor->gates[i].event));
+        if (actor->latches[i].event) {
+            CHECK(pthread_join(actor->latches[i].thread, NULL));
+            CHECK(clReleaseEvent(actor->latches[i].event));
         }
-        actor->events[i] = actor->gates[i].event = NULL;
+        actor->events[i] = actor->latches[i].event = NULL;
     }
 }
 
@@ -197,7 +198,7 @@ static void edit(struct script *script, const char *text)
 static void list(const struct script *script)
 {
     static const char *const verbs[] = {
-        "write",  "write rows", "read", "copy",     "fill",  "launch",  "map",   "mark",   "gate",
+        "write",  "write rows", "read", "copy",     "fill",  "launch",  "map",   "mark",   "latch",
         "finish", "wait",       "poll", "callback", "query", "mistake", "renew", "refill", "use"};
     for (int line = 0, index = NO_STEP; index < script->count - 1; line++) {
         if ((index = step_on_line(line)) == NO_STEP)
@@ -238,8 +239,9 @@ int main(int argc, char **argv)
             edit(&script, argv[i]);
         if (lists)
             list(&script);
-        if (find_race(&script) != NO_STEP)
-            printf("race at step %d\n", find_race(&script));
+        int racing = find_race(&script);
+        if (racing != NO_STEP)
+            printf("race at step %d\n", racing);
         printf("seed=%ld checksum=%08" PRIx32 "\n", seed, run_script(&script));
     }
     CHECK(clReleaseProgram(program));

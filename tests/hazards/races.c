@@ -52,8 +52,8 @@ static bool command_races(struct checker *checker, const struct step *step, bool
     struct command *command = &checker->commands[checker->now];
     *command =
         (struct command){step->queue, is_made ? step->uses : (struct uses){0}, checker->host};
-    /* A gate's thread waits for nothing but the host. */
-    bool has_race = step->verb == GATE && races(checker, &command->done, command->uses);
+    /* A latch's thread waits for nothing but the host. */
+    bool has_race = step->verb == LATCH && races(checker, &command->done, command->uses);
     if (step->queue != UNORDERED_QUEUE)
         join_queue(checker, &command->done, step->queue);
     if (after)
@@ -94,8 +94,8 @@ int find_race(const struct script *script)
             const struct command *after =
                 step->after == NO_STEP ? NULL : &checker.commands[checker.now - at + step->after];
             bool is_made = is_made_in(step, round == 0, round == ROUNDS - 1);
-            if (step->verb <= GATE ? command_races(&checker, step, is_made, after)
-                                   : is_made && host_races(&checker, step, after))
+            if (is_command(step->verb) ? command_races(&checker, step, is_made, after)
+                                       : is_made && host_races(&checker, step, after))
                 return at;
         }
     }

@@ -5,7 +5,9 @@
 
 #include <stdlib.h>
 
-/* A step can need a wait of three steps for each queue, and the end a finish for each. */
+/* Room for the last pick: up to three steps of waiting for each queue, two steps of its own, and
+ * then the finish of each queue.
+ */
 enum { HOST = -1, RESERVED_STEPS = 4 * QUEUES + 2 };
 
 struct author {
@@ -14,7 +16,7 @@ struct author {
     struct uses pending[QUEUES];
     int last_command[QUEUES];
     int queue_count;
-    bool has_threads, has_gates, has_shared_memory, has_fine_svm, is_for_applier;
+    bool has_threads, has_latches, has_shared_memory, has_fine_svm, is_for_applier;
 };
 
 static int pick(struct author *author, int count)
@@ -38,7 +40,7 @@ static void append(struct author *author, struct step step)
     step.is_on_other_thread = author->has_threads && one_in(author, 3);
     if (step.after != NO_STEP)
         script->steps[step.after].wants_event = true;
-    if (step.verb <= GATE)
+    if (is_command(step.verb))
         author->last_command[step.queue] = script->count;
     script->steps[script->count++] = step;
 }
@@ -56,7 +58,7 @@ static void wait_for(struct author *author, int queue)
         append_wait(author, FINISH, queue, NO_STEP);
     } else if (way < 8) {
         append_wait(author, way == 7 ? POLL : WAIT, queue, last);
-    } else if (way == 8 && author->has_gates) {
+    } else if (way == 8 && author->has_latches) {
         append_wait(author, AWAIT_CALLBACK, queue, last);
     } else {
         int other = author->queue_count > 1 ? !queue : queue;
@@ -70,7 +72,8 @@ static void wait_for(struct author *author, int queue)
 
 static void add(struct author *author, struct step step, struct uses uses)
 {
-    int agent = step.verb < GATE ? step.queue : HOST;
+    /* Who touches the data. For a latch, that is its thread. */
+    int agent = is_command(step.verb) && step.verb != LATCH ? step.queue : HOST;
     step.after = NO_STEP;
     step.uses = uses;
     for (int queue = 0; queue < QUEUES; queue++) {
@@ -83,7 +86,7 @@ static void add(struct author *author, struct step step, struct uses uses)
             wait_for(author, queue);
     }
     append(author, step);
-    if (step.verb > GATE)
+    if (!is_command(step.verb))
         return;
     struct uses *pending = &author->pending[step.queue];
     if (step.is_for_later && !step.blocks)
@@ -124,7 +127,7 @@ static void add_any(struct author *author)
 {
     static const enum verb verbs[] = {
         WRITE,  WRITE, WRITE, WRITE_ROWS, READ,   READ,   COPY,    FILL,  LAUNCH, LAUNCH, LAUNCH,
-        LAUNCH, MAP,   GATE,  FINISH,     FINISH, FINISH, MISTAKE, RENEW, REFILL, USE,    USE};
+        LAUNCH, MAP,   LATCH, FINISH,     FINISH, FINISH, MISTAKE, RENEW, REFILL, USE,    USE};
     struct step step = {.verb = verbs[pick(author, sizeof verbs / sizeof *verbs)]};
     step.queue = pick(author, author->queue_count);
     step.choice = pick(author, 2);
@@ -152,8 +155,8 @@ static void add_any(struct author *author)
     case FINISH:
         wait_for(author, step.queue);
         return;
-    case GATE:
-        if (!author->has_gates)
+    case LATCH:
+        if (!author->has_latches)
             return;
         /* fall through */
     case REFILL:
@@ -196,7 +199,7 @@ struct script make_script(uint32_t seed, bool has_shared_memory, bool has_fine_s
                             .is_for_applier = is_for_applier};
     author.queue_count = 1 + pick(&author, QUEUES);
     author.has_threads = one_in(&author, 3);
-    author.has_gates = one_in(&author, 3);
+    author.has_latches = one_in(&author, 3);
     author.has_shared_memory = one_in(&author, 3) && has_shared_memory;
     author.has_fine_svm = one_in(&author, 3) && has_fine_svm;
     author.script.has_twin = one_in(&author, 5);

@@ -38,19 +38,24 @@ enum verb {
     LAUNCH,
     MAP, /* blocks, changes the data, and unmaps */
     MARK,
-    GATE, /* a marker that another thread lets go, after it has refilled `to` */
+    LATCH, /* a marker behind a user event, which another thread sets after refilling `to` */
     /* Waits. */
     FINISH,
     WAIT,
     POLL,
     AWAIT_CALLBACK,
     /* Others. */
-    QUERY, /* of an event that is known to be complete */
-    MISTAKE,
-    RENEW,
-    REFILL,
-    USE,
+    QUERY,   /* of an event that is known to be complete */
+    MISTAKE, /* a write that the driver refuses */
+    RENEW,   /* replaces TEMPORARY */
+    REFILL,  /* the host writes `to` */
+    USE,     /* the host reads `from` */
 };
+
+static inline bool is_command(enum verb verb)
+{
+    return verb <= LATCH;
+}
 
 struct uses {
     unsigned reads, writes; /* a bit for each enum data */
@@ -71,7 +76,7 @@ struct step {
     bool blocks;
     bool is_for_later; /* it is waited for at once, but the host needs it only after another wait */
     bool wants_event, is_on_other_thread;
-    /* Edits. A removed step may stay for one round, or both. */
+    /* Edits. A removed step may still be made in the first round, the last, or both. */
     bool is_removed, stays_first, stays_last, is_merged;
 };
 

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { ROWS = 8, ROW = 64, GATE_MICROSECONDS = 300, NAP_MICROSECONDS = 20 };
+enum { ROWS = 8, ROW = 64, LATCH_MICROSECONDS = 300, NAP_MICROSECONDS = 20 };
 
 bool shares_late_sites;
 
@@ -37,12 +37,12 @@ static void refill(cl_uint *array, size_t size)
         array[i] = array[i] * 5 + 1;
 }
 
-static void *open_gate(void *data)
+static void *open_latch(void *data)
 {
-    struct gate *gate = data;
-    usleep(GATE_MICROSECONDS);
-    refill(gate->array, BYTES);
-    CHECK(clSetUserEventStatus(gate->event, CL_COMPLETE));
+    struct latch *latch = data;
+    usleep(LATCH_MICROSECONDS);
+    refill(latch->array, BYTES);
+    CHECK(clSetUserEventStatus(latch->event, CL_COMPLETE));
     return NULL;
 }
 
@@ -210,15 +210,15 @@ static void write_rows(struct actor *actor, struct call *c)
     }
 }
 
-static void close_gate(struct actor *actor, struct call *c)
+static void close_latch(struct actor *actor, struct call *c)
 {
     cl_int status;
-    struct gate *gate = &actor->gates[actor->at];
-    gate->event = clCreateUserEvent(context, &status);
-    gate->array = c->array;
+    struct latch *latch = &actor->latches[actor->at];
+    latch->event = clCreateUserEvent(context, &status);
+    latch->array = c->array;
     CHECK(status);
-    CHECK(clEnqueueMarkerWithWaitList(c->queue, 1, &gate->event, c->event));
-    CHECK(pthread_create(&gate->thread, NULL, open_gate, gate));
+    CHECK(clEnqueueMarkerWithWaitList(c->queue, 1, &latch->event, c->event));
+    CHECK(pthread_create(&latch->thread, NULL, open_latch, latch));
 }
 
 static void query(struct actor *actor, const struct call *c)
@@ -265,8 +265,8 @@ static void make_calls(struct actor *actor, struct call *c)
     case MARK:
         CHECK(clEnqueueMarkerWithWaitList(c->queue, EVENTS));
         break;
-    case GATE:
-        close_gate(actor, c);
+    case LATCH:
+        close_latch(actor, c);
         break;
     case POLL:
         for (c->state = CL_QUEUED; c->state > CL_COMPLETE; usleep(NAP_MICROSECONDS))
@@ -306,7 +306,7 @@ static void make_calls(struct actor *actor, struct call *c)
 void run_step(struct actor *actor)
 {
     const struct step *step = &actor->script->steps[actor->at];
-    bool fills_array = step->verb == READ || step->verb == GATE || step->verb == REFILL;
+    bool fills_array = step->verb == READ || step->verb == LATCH || step->verb == REFILL;
     struct call call = {
         .step = step,
         .queue = actor->queues[step->queue],
@@ -325,6 +325,6 @@ void run_step(struct actor *actor)
         CHECK(clFlush(actor->queues[actor->script->steps[step->after].queue]));
     if (is_made_in(step, actor->is_first_round, actor->is_last_round))
         make_calls(actor, &call);
-    else if (step->verb <= GATE && (call.event || call.after))
+    else if (is_command(step->verb) && (call.event || call.after))
         CHECK(clEnqueueMarkerWithWaitList(call.queue, call.wait_count, call.after, call.event));
 }

@@ -6,7 +6,8 @@ setup_file() {
     ! nm -u "$(cc -print-file-name=libdw.a)" | grep -q eu_tsearch ||
         nm "$(cc -print-file-name=libelf.a)" | grep -q 'T eu_tsearch' ||
         skip "this system's libdw.a is incomplete"
-    in_checkout -j2 dist PACKAGE_DIR="$BATS_FILE_TMPDIR"
+    # The tarball is stripped, so debug information would only slow its build.
+    in_checkout -j2 dist CFLAGS=-O2 PACKAGE_DIR="$BATS_FILE_TMPDIR"
 }
 
 setup() {

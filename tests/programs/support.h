@@ -33,10 +33,12 @@ bool wants_fixed(int argc, char **argv);
 /* Takes the first GPU, or else the first device, prints its name, and makes `context`. */
 void open_device(void);
 void start_span(void);
-/* Prints the checksum and span_ns, releases all that was made here, and gives 0. */
+/* Prints the checksum and span_ns, releases all that these helpers made, and returns 0. */
 int end_span(void);
 
-/* The same with `queue`, `state` and LAUNCH's kernel. `source` may be NULL; it can call stir. */
+/* What most programs use instead of those three: begin also makes `queue`, `state` and LAUNCH's
+ * kernel. `source` holds further kernels, which may call stir, or is NULL.
+ */
 void begin(const char *source);
 int end(void);
 

@@ -11,7 +11,7 @@ setup() {
 # expect_demo DEVICE-NAME-PATTERN
 expect_demo() {
     local counts='[.totals | .commands, .failed_calls, .blocking_calls, .h2d_bytes, .d2h_bytes]'
-    (use_simulated_driver && SIM_MODE=null record reference -- "$PROGRAMS/demo" slow) || true
+    (use_simulated_driver && SIM_MODE=null record reference -- "$PROGRAMS/demo" slow)
     expect_report reference '.totals.commands > 0'
     counts="$counts == $(jq -c "$counts" report.json)"
     "$PROGRAMS/demo" slow >bare.out

@@ -11,10 +11,6 @@ setup() {
     export CLTAP_REPORT=0
 }
 
-skip_if_sanitized() {
-    [[ $(readelf -d "$LIBRARY") != *libasan* ]] || skip "$1"
-}
-
 # record_anew [RUN OPTION]... -- PROGRAM...: into `trace`, with its output in recorded.out.
 record_anew() {
     echo "recording $*"

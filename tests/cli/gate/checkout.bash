@@ -11,7 +11,7 @@ checkout() {
         return 1
     fi
     # A sanitized library can only be preloaded into a sanitized program.
-    [[ $(ldd "$LIBRARY") != *libasan* ]] || local FLAGS="${FLAGS:--g} -fsanitize=address,undefined"
+    ! is_sanitized || local FLAGS="${FLAGS:--g} -fsanitize=address,undefined"
     # shellcheck disable=SC2086 # a word for each flag
     cc ${FLAGS:--g} src/pipeline.c -lOpenCL -o app
 }

@@ -18,7 +18,7 @@ suite_checkout() {
 
 build_suite() {
     local flags=(-g)
-    [[ $(ldd "$LIBRARY") != *libasan* ]] || flags+=('-fsanitize=address,undefined')
+    ! is_sanitized || flags+=('-fsanitize=address,undefined')
     cc "${flags[@]}" -I"$ROOT/include" suite.c -lOpenCL -o suite
 }
 
