@@ -60,7 +60,7 @@ size_t command_reserve(struct command *command, size_t size)
         command->flags |= CLTAP_COMMAND_EVENT_ASKED;
     else if (command->is_timed || (command->has_own_queue && !settings.host_timing))
         command->event = &command->own_event;
-    record->flags = (uint16_t)(command->flags | (command->is_timed ? CLTAP_COMMAND_WATCHED : 0));
+    record->flags = (uint16_t)(command->flags | (command->is_timed ? CLTAP_COMMAND_TIMED : 0));
     return whole_size;
 }
 
@@ -89,7 +89,7 @@ COLD static void learn_queue(struct command *command, cl_event event)
                         (!queue->queue.is_switched || queue->queue.is_profiling);
     command->serial_before = 0; /* nor is it known which commands came before */
     if (command->is_timed)
-        record->flags |= CLTAP_COMMAND_WATCHED;
+        record->flags |= CLTAP_COMMAND_TIMED;
 }
 
 void command_accepted(struct command *command)

@@ -31,19 +31,27 @@ static const char *compose_title(const struct model *model)
                     : title;
 }
 
-struct report *report_build(const char *trace_path, const struct report_options *options)
+struct report *report_open(const char *trace_path, const struct model_options *options)
 {
-    struct model *model = model_load(trace_path, &options->model);
+    struct model *model = model_load(trace_path, options);
     if (!model)
         return NULL;
     struct report *report = NEW_ARRAY(struct report, 1);
     report->model = model;
-    summary_build(&report->summary, model, &options->summary);
-    findings_build(&report->findings, model, &report->summary, &options->rules);
-    report->window = describe_window(model, &options->model.narrowing);
-    list_losses(report);
-    list_notes(report, options);
     report->title = compose_title(model);
+    report->window = describe_window(model, &options->narrowing);
+    list_losses(report);
+    return report;
+}
+
+struct report *report_build(const char *trace_path, const struct report_options *options)
+{
+    struct report *report = report_open(trace_path, &options->model);
+    if (!report)
+        return NULL;
+    summary_build(&report->summary, report->model, &options->summary);
+    findings_build(&report->findings, report->model, &report->summary, &options->rules);
+    list_notes(report, options);
     report->verdict = compose_verdict(report);
     return report;
 }

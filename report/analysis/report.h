@@ -30,7 +30,10 @@ struct report_options {
         .rules = DEFAULT_RULE_SETTINGS                                                             \
     }
 
-/* NULL after complaining. */
+/* The run with its title, window and losses, and no analysis. NULL after complaining. */
+struct report *report_open(const char *trace_path, const struct model_options *options);
+
+/* With the summary, the findings, the notes and the verdict too. */
 struct report *report_build(const char *trace_path, const struct report_options *options);
 void report_free(struct report *report);
 

@@ -53,7 +53,10 @@ static int run(int argc, char **argv)
     if (format == FORMAT_SQLITE && (means_stdout(path) || !is_plain_or_absent(path)))
         fail_usage(&export_verb, "a database needs -o with a plain file, not a pipe or a link");
     protect_trace(argv[optind], path);
-    struct report *report = report_build(argv[optind], &request.analysis);
+    /* The other formats hold the verdict too. */
+    struct report *report = format == FORMAT_CSV
+                                ? report_open(argv[optind], &request.analysis.model)
+                                : report_build(argv[optind], &request.analysis);
     free_analysis_options(&request.analysis);
     if (!report)
         return STATUS_BAD_INPUT;

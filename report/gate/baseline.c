@@ -208,6 +208,9 @@ static const char *fault_in_times(const struct job *job)
     if (job->run_count < LEAST_TIMED_RUNS || job->run_count > MOST_TIMED_RUNS)
         return pool_printf(job->pool, "--time needs from %d to %d runs, and was given %zu.",
                            LEAST_TIMED_RUNS, MOST_TIMED_RUNS, job->run_count);
+    if (job->kernels.count > MAX_TIMED_KERNELS)
+        return pool_printf(job->pool, "--time takes at most %d kernel names, and this has %zu.",
+                           MAX_TIMED_KERNELS, job->kernels.count);
     for (size_t run = 1; run < job->run_count; run++) {
         const char *difference =
             difference_in_conditions(job->pool, job->conditions, &job->conditions[run]);

@@ -64,6 +64,7 @@ enum {
     BASELINE_VERSION = 2,
     MAX_BASELINE_SITES = 500000,
     MAX_BASELINE_BYTES = 96 << 20,
+    MAX_TIMED_KERNELS = 10000,
     /* With fewer than five runs on each side, no outcome of a rank test is rarer than 1 in 100. */
     LEAST_TIMED_RUNS = 5,
     MOST_TIMED_RUNS = 50,

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TIMED_KERNELS = 10000 };
-
 struct reader {
     struct baseline *baseline;
     struct pool *pool, *scratch;

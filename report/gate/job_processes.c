@@ -111,16 +111,17 @@ static struct model *leave_out_processes(struct gathering *gathering, struct mod
         bool is_left_out = false;
         EACH (pattern, gathering->options->processes.left_out)
             is_left_out |= is_named(model, process, seen, *pattern);
-        if (!is_left_out)
-            *APPEND(options.narrowing.pids) = process->pid;
+        if (is_left_out)
+            *APPEND(options.left_out_files) = process->file - model->trace->files.items;
     }
-    size_t kept = options.narrowing.pids.count;
-    if (kept < model->processes.count) {
-        gathering->job->left_out_count += model->processes.count - kept;
+    size_t left_out = options.left_out_files.count;
+    if (left_out) {
+        bool has_others = left_out < model->processes.count;
+        gathering->job->left_out_count += left_out;
         model_free(model);
-        model = kept ? model_load(path, &options) : NULL;
+        model = has_others ? model_load(path, &options) : NULL;
     }
-    free(options.narrowing.pids.items);
+    free(options.left_out_files.items);
     return model;
 }
 

@@ -155,7 +155,7 @@ static void read_stamps(struct draft *draft, size_t offset)
     struct cltap_wide_stamps stamps;
     if (!stamps_at(draft->loader->file, offset, &stamps))
         return;
-    call->flags &= ~CALL_WATCHED;
+    call->flags &= ~CALL_END_UNSEEN;
     if (stamps.record.detail == CLTAP_STAMPS_FAILED) {
         count_failure(draft->loader->run, call->site, -(int16_t)stamps.queued, true, call->start);
         return;
@@ -191,10 +191,10 @@ static uint32_t command_flags(const struct draft *draft, unsigned recorded)
     const struct model *model = draft->loader->model;
     const struct queue *queue = &model->queues.items[draft->call->queue];
     bool is_sampled_out = draft->loader->process->options & CLTAP_OPTION_SAMPLED_TIMING &&
-                          !(recorded & CLTAP_COMMAND_WATCHED);
+                          !(recorded & CLTAP_COMMAND_TIMED);
     unsigned pinned = model->devices.items[queue->device].profile->pinned_flags;
     return (recorded & CLTAP_COMMAND_BLOCKING ? CALL_BLOCKING | CALL_WAITS : 0) |
-           (recorded & CLTAP_COMMAND_WATCHED ? CALL_WATCHED : 0) |
+           (recorded & CLTAP_COMMAND_TIMED ? CALL_END_UNSEEN : 0) |
            (recorded & pinned ? CALL_PINNED : 0) |
            (recorded & CLTAP_COMMAND_REGION ? CALL_REGION : 0) |
            (recorded & CLTAP_COMMAND_MAP_READ ? CALL_MAP_READ : 0) |

@@ -65,8 +65,8 @@ static void close_loader(struct loader *run)
                                  &run->hashes,  &run->event_uses, &run->set_times, &run->awaited};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         id_table_free(tables[i]);
-    struct index *indexes[] = {&run->devices,  &run->kernel_names, &run->shapes,
-                               &run->failures, &run->scopes,       &run->callers};
+    struct index *indexes[] = {&run->devices, &run->kernel_names, &run->shapes, &run->failures,
+                               &run->scopes};
     for (size_t i = 0; i < COUNT_OF(indexes); i++)
         index_free(indexes[i]);
     FREE_ALL(run->processes, run->threads.items, run->modules.items, run->kernels.items,
@@ -74,12 +74,15 @@ static void close_loader(struct loader *run)
              run->uses.items, run->shapes_of_kernel.items, run->site_of_place);
 }
 
-static bool is_wanted(const struct narrowing *narrowing, uint32_t pid)
+static bool is_wanted(const struct model_options *options, uint32_t file, uint32_t pid)
 {
-    EACH (wanted, narrowing->pids)
+    EACH (left_out, options->left_out_files)
+        if (*left_out == file)
+            return false;
+    EACH (wanted, options->narrowing.pids)
         if (*wanted == pid)
             return true;
-    return narrowing->pids.count == 0;
+    return options->narrowing.pids.count == 0;
 }
 
 static struct process process_of(const struct trace_file *file, int64_t start)
@@ -132,7 +135,7 @@ static void survey_run(struct loader *run)
                                           .file = file,
                                           .number = file - files,
                                           .clock_shift = start - file->header.start_ns};
-        if (is_wanted(&run->options->narrowing, file->header.pid)) {
+        if (is_wanted(run->options, loader->number, file->header.pid)) {
             loader->process = &model->processes.items[model->processes.count++];
             *loader->process = process_of(file, start);
         }

@@ -17,6 +17,8 @@ struct narrowing {
 struct model_options {
     struct symbol_options symbols;
     struct narrowing narrowing;
+    /* Numbers among the trace's files. A pid would not do, as it outlasts an exec. */
+    ARRAY(uint32_t) left_out_files;
     const char *calibration_path;
     const char *key_path; /* of a redacted pack */
     bool counts_by_test;  /* fills model->test_tallies; an outermost range is then a test too */

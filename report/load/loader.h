@@ -146,7 +146,7 @@ struct loader {
     ARRAY(uint32_t) repeated_builds; /* calls */
     ARRAY(struct use) uses;          /* item 0 stands for none */
     ARRAY(uint64_t) calls_by_caller;
-    struct index devices, kernel_names, shapes, failures, scopes, callers;
+    struct index devices, kernel_names, shapes, failures, scopes;
     ARRAY(uint32_t) shapes_of_kernel;
     uint32_t *site_of_place; /* one more than the model's index, once a call has needed it */
     uint64_t questions[1 << QUESTION_BITS]; /* hashes of recent queries */

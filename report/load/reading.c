@@ -14,12 +14,14 @@ struct cursor {
     const struct span *span;
 };
 
-/* Calls are counted here by caller, and added to the other tallies when the test changes. */
+/* A call is counted for its caller alone. The process and the test get what their callers gained
+ * meanwhile: a caller's tally is taken from theirs before its first call, and added when they end.
+ */
 struct counts {
-    struct tally *by_caller;
-    ARRAY(uint32_t) counted; /* the callers that have some */
-    uint32_t test;           /* that they are in */
-    struct index tallies;    /* numbers the model's test_tallies */
+    ARRAY(uint32_t) open; /* the callers whose tallies have been taken */
+    bool *is_open;        /* by caller */
+    uint32_t test;        /* that they are in */
+    struct index tallies; /* numbers the model's test_tallies */
 };
 
 struct reading {
@@ -36,6 +38,8 @@ struct reading {
     struct call blank_call; /* copying it is several times quicker than clearing a call */
 };
 
+static const struct tally no_counts;
+
 /* False if only processes that are left out remain. */
 static bool find_next_process(struct reading *reading)
 {
@@ -51,7 +55,7 @@ struct reading *reading_open(struct loader *run)
     struct reading *reading = NEW_ARRAY(struct reading, 1);
     reading->run = run;
     reading->blank_call = (struct call){.awaited = NO_CALL, .completed_by = NO_CALL};
-    reading->counts.by_caller = NEW_ARRAY(struct tally, run->model->places->callers.count);
+    reading->counts.is_open = NEW_ARRAY(bool, run->model->places->callers.count);
     find_next_process(reading);
     return reading;
 }
@@ -59,8 +63,8 @@ struct reading *reading_open(struct loader *run)
 void reading_close(struct reading *reading)
 {
     free(reading->spans.items);
-    free(reading->counts.by_caller);
-    free(reading->counts.counted.items);
+    free(reading->counts.is_open);
+    free(reading->counts.open.items);
     index_free(&reading->counts.tallies);
     free(reading);
 }
@@ -76,19 +80,32 @@ static struct tally *test_tally(struct reading *reading, uint32_t caller)
     return &model->test_tallies.items[number].tally;
 }
 
-static void flush_counts(struct reading *reading)
+static void add_change(struct reading *reading, uint32_t caller, const struct tally *before,
+                       const struct tally *after)
 {
-    struct model *model = reading->run->model;
-    struct process *process = reading->loader->process;
-    EACH (caller, reading->counts.counted) {
-        struct tally *tally = &reading->counts.by_caller[*caller];
-        tally_add(&model->caller_tallies[*caller], tally);
-        tally_add(&process->tally, tally);
-        if (reading->run->options->counts_by_test)
-            tally_add(test_tally(reading, *caller), tally);
-        *tally = (struct tally){0};
+    tally_add_change(&reading->loader->process->tally, before, after);
+    if (reading->run->options->counts_by_test)
+        tally_add_change(test_tally(reading, caller), before, after);
+}
+
+static struct tally *open_count(struct reading *reading, uint32_t caller)
+{
+    struct tally *tally = &reading->run->model->caller_tallies[caller];
+    if (!reading->counts.is_open[caller]) {
+        reading->counts.is_open[caller] = true;
+        *APPEND(reading->counts.open) = caller;
+        add_change(reading, caller, tally, &no_counts);
     }
-    reading->counts.counted.count = 0;
+    return tally;
+}
+
+static void close_counts(struct reading *reading)
+{
+    EACH (caller, reading->counts.open) {
+        add_change(reading, *caller, &no_counts, &reading->run->model->caller_tallies[*caller]);
+        reading->counts.is_open[*caller] = false;
+    }
+    reading->counts.open.count = 0;
 }
 
 static void follow_scopes(struct reading *reading, int64_t time)
@@ -115,7 +132,7 @@ static uint32_t follow_test(struct reading *reading, const struct thread_reading
     while (scopes[test].parent)
         test = scopes[test].parent;
     if (test != reading->counts.test)
-        flush_counts(reading);
+        close_counts(reading);
     return reading->counts.test = test;
 }
 
@@ -228,13 +245,12 @@ static void count_call(struct reading *reading, struct draft *draft, struct reco
         add_model_site(run, use, call->start);
     call->caller = use->caller;
     call->site = use->site - 1;
-    struct tally *tally = draft->tally = &reading->counts.by_caller[call->caller];
+    struct tally *tally = draft->tally = open_count(reading, call->caller);
     struct tally before;
     bool has_scope = call->scope || call->test;
     if (has_scope)
         before = *tally;
-    if (tally->calls++ == 0)
-        *APPEND(reading->counts.counted) = call->caller;
+    tally->calls++;
     tally->host_ns += host_ns(call);
     tally->blocking += record->record.kind >= CLTAP_RECORD_COMMAND &&
                        ((const struct cltap_command *)record)->flags & CLTAP_COMMAND_BLOCKING;
@@ -361,7 +377,7 @@ static void begin_process(struct reading *reading)
 static void end_process(struct reading *reading)
 {
     struct process_loader *loader = reading->loader;
-    flush_counts(reading);
+    close_counts(reading);
     loader->process->end_call = loader->model->calls.count;
     loader->process->damaged = loader->file->damaged;
     index_free(&loader->launched);

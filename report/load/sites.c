@@ -26,13 +26,11 @@ static uint32_t add_stack(struct process_loader *loader, const struct cltap_site
 
 static uint32_t caller_number(struct loader *run, uint32_t stack, enum cltap_function function)
 {
-    uint32_t key[] = {stack, function}, number;
-    if (index_find(&run->callers, key, sizeof key, &number))
-        return number;
-    index_add(&run->callers, key, sizeof key);
-    (void)APPEND(run->calls_by_caller);
-    return places_add_caller(run->model->places, stack, function,
-                             function_role(function) >= CLTAP_FIRST_COMMAND_ROLE);
+    uint32_t number = places_add_caller(run->model->places, stack, function,
+                                        function_role(function) >= CLTAP_FIRST_COMMAND_ROLE);
+    if (number == run->calls_by_caller.count)
+        (void)APPEND(run->calls_by_caller);
+    return number;
 }
 
 /* One that is added after the survey, as the file has changed meanwhile, stays with caller 0. */

@@ -14,9 +14,9 @@ enum call_flag {
     CALL_BLOCKING = 1 << 0, /* the program set the flag */
     CALL_HELD = 1 << 1,     /* it did not, yet the driver kept the caller while the command ran */
     CALL_WAITS = 1 << 2,    /* either of those, a finish, a wait, or a polling loop */
-    CALL_TIMED = 1 << 3,   /* the device times are measured; else they are estimates, not to show */
-    CALL_WATCHED = 1 << 4, /* the recorder meant to time it, but never saw it complete */
-    CALL_AWAITED = 1 << 5, /* some wait list names it */
+    CALL_TIMED = 1 << 3, /* the device times are measured; else they are estimates, not to show */
+    CALL_END_UNSEEN = 1 << 4, /* the recorder meant to time it, but never saw it complete */
+    CALL_AWAITED = 1 << 5,    /* some wait list names it */
     CALL_PINNED = 1 << 6,
     CALL_REGION = 1 << 7, /* a rectangle or image region */
     CALL_MAP_READ = 1 << 8,

@@ -22,7 +22,7 @@ static void see(void *state, const struct call *call)
     struct gathered *group = &gathering->groups[device * ROLE_COUNT + call->role];
     int64_t service = has_measured_service(call) ? service_ns(call) : UNMEASURED;
     gathering->sampled_out += (call->flags & CALL_SAMPLED_OUT) != 0;
-    gathering->unseen += (call->flags & CALL_WATCHED) != 0;
+    gathering->unseen += (call->flags & CALL_END_UNSEEN) != 0;
     if (group->count++ == 0) {
         group->first_ns = service;
         group->steady.limit = samples_limit(gathering->model->devices.count);

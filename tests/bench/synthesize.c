@@ -50,7 +50,7 @@ static void add_transfer(enum cltap_direction direction, uint64_t bytes)
         .call.host_ns = ENQUEUE_NS + LATENCY_NS + running_ns + WAKE_NS,
         .queue = queue,
         .object = buffer,
-        .flags = CLTAP_COMMAND_BLOCKING | CLTAP_COMMAND_WATCHED,
+        .flags = CLTAP_COMMAND_BLOCKING | CLTAP_COMMAND_TIMED,
     };
     add_stamps(build_transfer(&builder, command, direction, 0, bytes), start, running_ns);
 }
@@ -62,7 +62,7 @@ static void add_launch(void)
         .call = {.function = CLTAP_clEnqueueNDRangeKernel, .host_ns = ENQUEUE_NS},
         .queue = queue,
         .object = kernel,
-        .flags = CLTAP_COMMAND_WATCHED,
+        .flags = CLTAP_COMMAND_TIMED,
     };
     add_stamps(build_launch(&builder, command, 1024), start, KERNEL_NS);
 }

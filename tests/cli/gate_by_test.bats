@@ -248,6 +248,12 @@ always_fails() {
     cltap baseline "$GOOD/trace" -o - | diff - <(grep -v leave_out whole.json)
 }
 
+@test "a program that is left out does not come back with the one that it becomes" {
+    record trace -- "$BUILD/tests/recording/endings" exec execv
+    cltap baseline trace --leave-out '* execv' -o b.json
+    expect_json b.json '.totals.commands == 10'
+}
+
 @test "a program without tests is one, named with its arguments and no folders" {
     checkout app
     record trace -- sh -c "./app 2; $PWD/app 3 100 --data=$PWD/in.bin"

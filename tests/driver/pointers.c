@@ -1,28 +1,30 @@
 /* Memory that is handed out as pointers: SVM, Intel's USM, and pinned buffers. */
 #include "tests/driver/schedule.h"
 
-#include <search.h>
+#include <bsd/sys/tree.h>
 
 enum { PAGE = 4096 };
 
 struct range {
     uintptr_t start, end;
     enum residence residence;
+    RB_ENTRY(range) links;
 };
 
-static void *ranges;
+static RB_HEAD(range_tree, range) ranges;
 
-static int compare_ranges(const void *left, const void *right)
+/* Ranges that overlap compare equal. */
+static int compare_ranges(const struct range *a, const struct range *b)
 {
-    const struct range *a = left, *b = right;
     return a->end <= b->start ? -1 : a->start >= b->end;
 }
+
+RB_GENERATE(range_tree, range, links, compare_ranges)
 
 static struct range *find_range(const void *pointer)
 {
     struct range key = {.start = (uintptr_t)pointer, .end = (uintptr_t)pointer + 1};
-    struct range **found = tfind(&key, &ranges, compare_ranges);
-    return found ? *found : NULL;
+    return RB_FIND(range_tree, &ranges, &key);
 }
 
 enum residence residence_of(const void *pointer)
@@ -39,10 +41,9 @@ enum residence residence_of(const void *pointer)
 bool remember_range(void *start, size_t size, enum residence residence)
 {
     struct range *range = allocate(sizeof *range);
-    *range = (struct range){(uintptr_t)start, (uintptr_t)start + size, residence};
+    *range = (struct range){(uintptr_t)start, (uintptr_t)start + size, .residence = residence};
     lock();
-    struct range **found = tsearch(range, &ranges, compare_ranges);
-    bool is_new = found && *found == range;
+    bool is_new = !RB_INSERT(range_tree, &ranges, range);
     unlock();
     if (!is_new)
         free(range);
@@ -55,7 +56,7 @@ bool forget_range(void *start)
     struct range *range = find_range(start);
     bool known = range && range->start == (uintptr_t)start;
     if (known) {
-        tdelete(range, &ranges, compare_ranges);
+        RB_REMOVE(range_tree, &ranges, range);
         free(range);
     }
     unlock();

@@ -34,7 +34,7 @@ static void add_marker(uint64_t call_ns, uint64_t running_ns)
     uint64_t queued = builder.now_ns, start = queued + call_ns;
     struct built_command marker = {{CLTAP_clEnqueueMarkerWithWaitList, call_ns, 0, false},
                                    queue,
-                                   .flags = CLTAP_COMMAND_WATCHED};
+                                   .flags = CLTAP_COMMAND_TIMED};
     build_stamps(&builder, build_command(&builder, marker), queued, start, start,
                  start + running_ns);
 }

@@ -37,7 +37,7 @@ static void add_write(uint32_t queue, uint64_t bytes, uint64_t running_ns, bool 
                  .host_ns = ENQUEUE_NS + (blocks ? LATENCY_NS + running_ns + WAKE_NS : 0)},
         .queue = queue,
         .object = buffer,
-        .flags = CLTAP_COMMAND_WATCHED | (blocks ? CLTAP_COMMAND_BLOCKING : 0),
+        .flags = CLTAP_COMMAND_TIMED | (blocks ? CLTAP_COMMAND_BLOCKING : 0),
     };
     uint32_t event = build_transfer(&builder, command, CLTAP_DIRECTION_TO_DEVICE, 0, bytes);
     if (running_ns)

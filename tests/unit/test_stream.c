@@ -49,7 +49,7 @@ static uint32_t add_launch(uint32_t on, uint64_t running_ns, bool is_timed)
     struct built_command launch = {{CLTAP_clEnqueueNDRangeKernel, .host_ns = ENQUEUE_NS},
                                    on,
                                    kernel,
-                                   .flags = is_timed ? CLTAP_COMMAND_WATCHED : 0};
+                                   .flags = is_timed ? CLTAP_COMMAND_TIMED : 0};
     uint32_t event = build_launch(&builder, launch, 1 << 20);
     if (is_timed)
         build_stamps(&builder, event, queued, queued, start, busy_until);
@@ -66,7 +66,7 @@ static void add_blocking(uint32_t on, enum cltap_direction direction, uint64_t o
                                       .host_ns = busy_until + WAKE_NS + late_ns - queued},
                                      on,
                                      buffer,
-                                     .flags = CLTAP_COMMAND_BLOCKING | CLTAP_COMMAND_WATCHED};
+                                     .flags = CLTAP_COMMAND_BLOCKING | CLTAP_COMMAND_TIMED};
     build_stamps(&builder, build_transfer(&builder, transfer, direction, offset, bytes), queued,
                  queued, start, busy_until);
 }

@@ -80,7 +80,7 @@ struct cltap_poll {
 enum cltap_command_flag {
     CLTAP_COMMAND_BLOCKING = 1 << 0,
     CLTAP_COMMAND_EVENT_ASKED = 1 << 1, /* by the program */
-    CLTAP_COMMAND_WATCHED = 1 << 2,     /* it is timed: stamps should follow */
+    CLTAP_COMMAND_TIMED = 1 << 2,       /* its stamps should follow */
     CLTAP_COMMAND_WAITS_CUT = 1 << 3,
     CLTAP_COMMAND_PINNED = 1 << 4,
     CLTAP_COMMAND_REGION = 1 << 5, /* a rectangle or image region: `offset` is only its origin */

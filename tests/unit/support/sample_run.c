@@ -87,7 +87,7 @@ static void add_round(struct sampler *sampler, int round)
             {CLTAP_clEnqueueWriteBuffer, .host_ns = about(sampler, 2500)},
             sampler->queue,
             sampler->buffer,
-            CLTAP_COMMAND_WATCHED,
+            CLTAP_COMMAND_TIMED,
             .wait_count = i == 1,
             .waits = events};
         if (i == 1) {
@@ -117,7 +117,7 @@ static void add_slow_marker(struct sampler *sampler)
     build_thread(builder, 2);
     struct built_command marker = {{CLTAP_clEnqueueMarkerWithWaitList, .host_ns = 800},
                                    .queue = sampler->queue,
-                                   .flags = CLTAP_COMMAND_WATCHED};
+                                   .flags = CLTAP_COMMAND_TIMED};
     uint32_t event = build_command(builder, marker);
     struct cltap_poll poll = {{.record.kind = CLTAP_RECORD_POLL,
                                .site = builder->site,
