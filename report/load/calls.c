@@ -210,13 +210,13 @@ static uint32_t command_flags(const struct draft *draft, unsigned recorded)
 }
 
 /* The direction of an SVM or USM copy decides whether it is a write, a read or a copy. */
-static enum cltap_role role_by_direction(const struct call *call)
+static enum cltap_role role_by_direction(enum cltap_role role, enum cltap_direction direction)
 {
-    if (call->role == CLTAP_ROLE_COPY && call->direction == CLTAP_DIRECTION_TO_DEVICE)
+    if (role == CLTAP_ROLE_COPY && direction == CLTAP_DIRECTION_TO_DEVICE)
         return CLTAP_ROLE_WRITE;
-    if (call->role == CLTAP_ROLE_COPY && call->direction == CLTAP_DIRECTION_TO_HOST)
+    if (role == CLTAP_ROLE_COPY && direction == CLTAP_DIRECTION_TO_HOST)
         return CLTAP_ROLE_READ;
-    return call->role;
+    return role;
 }
 
 static void read_transfer(struct draft *draft)
@@ -225,7 +225,7 @@ static void read_transfer(struct draft *draft)
     struct call *call = draft->call;
     struct tally *tally = draft->tally;
     call->direction = MIN(record->command.call.record.detail, CLTAP_DIRECTION_ON_HOST);
-    call->role = role_by_direction(call);
+    call->role = role_by_direction(call->role, call->direction);
     call->bytes = MIN(record->bytes, MAX_BYTES);
     call->offset = MIN(record->offset, MAX_BYTES);
     call->memory = object_index(draft->loader, record->command.object, CLTAP_RECORD_MEMORY);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_BLOCKS_APART = 16 };
+enum { MOST_BLOCKS_APART = 16, PREFETCHED_CALLS = 24 };
 
 /* Where one visitor has got to. */
 struct visit {
@@ -17,6 +17,15 @@ struct visit {
     bool has_begun; /* that process */
 };
 
+/* A core's own guess at what comes next stops at each page, which holds only 32 calls. */
+static inline const struct call *next_call(const struct call *call)
+{
+    const char *ahead = (const char *)(call + PREFETCHED_CALLS);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + sizeof *call / 2);
+    return call + 1;
+}
+
 static void show_calls(struct visitor visitor, struct block_roles block, const struct call *call,
                        const struct call *end)
 {
@@ -24,15 +33,15 @@ static void show_calls(struct visitor visitor, struct block_roles block, const s
     if (!visitor.see || !(roles & (visitor.skips_routine ? block.unusual : block.all)))
         return;
     if (visitor.skips_routine) {
-        for (; call < end; call++)
+        for (; call < end; call = next_call(call))
             if (roles >> call->role & 1 && !is_routine(call))
                 visitor.see(visitor.state, call);
     } else if (block.all & ~roles) {
-        for (; call < end; call++)
+        for (; call < end; call = next_call(call))
             if (roles >> call->role & 1)
                 visitor.see(visitor.state, call);
     } else {
-        for (; call < end; call++)
+        for (; call < end; call = next_call(call))
             visitor.see(visitor.state, call);
     }
 }
