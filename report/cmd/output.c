@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -78,6 +79,9 @@ struct output output_open(const char *path)
     output.stream = output.partial_path ? fopen(output.partial_path, "wxe") : fopen(path, "we");
     if (!output.stream)
         fail("cannot write %s: %s; choose another place with -o", path, strerror(errno));
+    /* Once the analysis has started threads, stdio would lock for each of jansson's small writes.
+     */
+    __fsetlocking(output.stream, FSETLOCKING_BYCALLER);
     return output;
 }
 

@@ -20,7 +20,7 @@ static void write_report(const struct report *report, enum format format, enum d
                          FILE *out)
 {
     if (format == FORMAT_JSON)
-        write_json(report_json(report), out);
+        write_json(report_json(report, FINDINGS_BY_SAVING), out);
     else if (format == FORMAT_HTML)
         write_html_report(report, out);
     else

@@ -19,7 +19,10 @@ void render_page(const struct report *report, struct page *page, enum detail det
 /* One page that needs no other file, and stays under 10 MB. */
 void write_html_report(const struct report *report, FILE *out);
 
-json_t *report_json(const struct report *report);
+/* Scripts take the first finding for the largest saving. The page keeps a plan's together. */
+enum finding_order { FINDINGS_BY_SAVING, FINDINGS_AS_LISTED };
+
+json_t *report_json(const struct report *report, enum finding_order order);
 json_t *location_json(const struct location *location);
 json_t *strings_json(const char *const *strings, size_t count);
 json_t *time_json(int64_t ns); /* null if UNMEASURED */

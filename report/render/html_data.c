@@ -267,7 +267,7 @@ json_t *page_json(const struct report *report, const struct overview *overview)
     static const char *const kept[] = {"cltap", "complete",  "verdict", "totals",
                                        "time",  "imbalance", "machine", "estimated_commands"};
     struct call_list calls = call_list_open(report->model, &overview->lanes);
-    struct sources from = {report, overview, &calls, report_json(report)};
+    struct sources from = {report, overview, &calls, report_json(report, FINDINGS_AS_LISTED)};
     json_t *page = json_pack("{s:s, s:s, s:o, s:o, s:o, s:s?}", "title", report->title, "severity",
                              severity_name(worst_severity(&report->findings)), "combined_saving",
                              saving_json(&from, report->findings.combined_saving_ns), "safe_saving",

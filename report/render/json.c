@@ -1,6 +1,7 @@
 /* The JSON report. docs/report.md describes its keys, which scripts depend on. */
 #include "cltap/version.h"
 #include "report/analysis/window.h"
+#include "report/base/index.h"
 #include "report/render/json_tables.h"
 
 #include <math.h>
@@ -17,12 +18,32 @@ json_t *rate_json(double bytes_per_ns)
     return bytes_per_ns > 0 && isfinite(bytes_per_ns) ? json_real(bytes_per_ns) : json_null();
 }
 
-json_t *location_json(const struct location *location)
+/* A report names each line many times, and jansson takes a kilobyte for each mention. So while one
+ * is being built, the mentions of a line share an object.
+ */
+static struct {
+    struct index numbers;
+    json_t *objects; /* by number; NULL at other times */
+} shared_locations;
+
+static json_t *new_location_json(const struct location *location)
 {
     return json_pack("{s:s?, s:s?, s:s?, s:o, s:o}", "module", location->module, "function",
                      location->function, "file", location->file, "line",
                      location->line ? json_integer(location->line) : json_null(), "address",
                      location->module ? json_integer(location->address) : json_null());
+}
+
+json_t *location_json(const struct location *location)
+{
+    if (!shared_locations.objects)
+        return new_location_json(location);
+    uint64_t key[] = {(uintptr_t)location->module, (uintptr_t)location->function,
+                      (uintptr_t)location->file, location->line, location->address};
+    uint32_t number = index_add(&shared_locations.numbers, key, sizeof key);
+    if (number == json_array_size(shared_locations.objects))
+        json_array_append_new(shared_locations.objects, new_location_json(location));
+    return json_incref(json_array_get(shared_locations.objects, number));
 }
 
 void write_json(json_t *json, FILE *out)
@@ -176,16 +197,20 @@ static json_t *window_json(const struct report *report)
                      wall_clock_text(report->model, window.from_ns), "message", report->window);
 }
 
-json_t *report_json(const struct report *report)
+json_t *report_json(const struct report *report, enum finding_order order)
 {
     json_t *json = json_pack("{s:i, s:s, s:o, s:b, s:s, s:o, s:o}", "schema", SCHEMA, "cltap",
                              CLTAP_VERSION, "window", window_json(report), "complete",
                              report->complete, "verdict", report->verdict, "losses",
                              strings_json(report->losses.items, report->losses.count), "notes",
                              strings_json(report->notes.items, report->notes.count));
-    add_json_findings(json, report);
+    shared_locations.objects = json_array();
+    add_json_findings(json, report, order);
     add_environment(json, report);
     add_counts(json, report);
     add_json_tables(json, report);
+    index_free(&shared_locations.numbers);
+    json_decref(shared_locations.objects);
+    shared_locations.objects = NULL;
     return json;
 }

@@ -96,13 +96,13 @@ static int largest_saving_first(const void *a, const void *b)
     return x->severity != y->severity ? COMPARE(y->severity, x->severity) : COMPARE(x, y);
 }
 
-/* Scripts take the first for the largest saving, so plans are not kept together as in the text. */
-static json_t *findings_json(const struct report *report)
+static json_t *findings_json(const struct report *report, enum finding_order order)
 {
     ARRAY(const struct finding *) sorted = {0};
     EACH (finding, report->findings.list)
         *APPEND(sorted) = finding;
-    SORT(sorted, largest_saving_first);
+    if (order == FINDINGS_BY_SAVING)
+        SORT(sorted, largest_saving_first);
     json_t *list = json_array();
     EACH (finding, sorted)
         json_array_append_new(list, finding_json(report, *finding));
@@ -110,10 +110,10 @@ static json_t *findings_json(const struct report *report)
     return list;
 }
 
-void add_json_findings(json_t *into, const struct report *report)
+void add_json_findings(json_t *into, const struct report *report, enum finding_order order)
 {
     const struct findings *findings = &report->findings;
-    json_t *list = findings_json(report), *plans = json_array();
+    json_t *list = findings_json(report, order), *plans = json_array();
     EACH (plan, findings->plans)
         json_array_append_new(plans,
                               json_pack("{s:o, s:I}", "site", site_json(report->model, plan->site),

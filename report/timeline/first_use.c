@@ -63,11 +63,15 @@ void infer_first_uses(void *state)
     int64_t *kernel_times = NEW_ARRAY(int64_t, model->shapes.count);
     for (size_t i = 0; i < model->shapes.count; i++)
         kernel_times[i] = samples_finish(&observed->shapes[i]).median;
+    uint32_t trimmed_at = 0;
     EACH (index, observed->first_uses) {
         struct call *call = &model->calls.items[*index];
         int64_t extra_ns = service_ns(call) - usual_service_ns(model, call, kernel_times);
         call->first_use_ns = MAX(MAX(extra_ns, extra_enqueue_ns(model, call)), 0);
-        paged_trim();
+        if (*index - trimmed_at >= CALLS_BETWEEN_TRIMS) {
+            trimmed_at = *index;
+            paged_trim();
+        }
     }
     FREE_ALL(kernel_times, observed->shapes, observed->first_uses.items, observed);
 }

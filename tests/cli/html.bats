@@ -228,8 +228,21 @@ in_browser() {
     [[ $policy == *"default-src 'none'"* && $policy == *"script-src 'sha256-"* && $policy != *unsafe* ]]
 }
 
+data_of() {
+    sed -n 's|^<script id="data" [^>]*>\(.*\)</script>$|\1|p' "$1"
+}
+
+@test "a plan's safe step comes first, though it saves less, and each step has its own edits" {
+    simulate solver -- "$PROGRAMS/needed_waits" solver
+    page solver solver
+    data_of solver.html >data.json
+    expect_json data.json '[.findings.rows[] | select(.saving_ns > 0)] |
+        .[0].saving_ns < .[1].saving_ns and map(.safety) == ["safe", "check"] and
+        map([.edits.rows[].action] - ["keep"] | unique) == [["remove"], ["unblock"]]'
+}
+
 @test "edits spend none of the findings' room on stacks" {
-    sed -n 's|^<script id="data" [^>]*>\(.*\)</script>$|\1|p' demo.html >data.json
+    data_of demo.html >data.json
     expect_json data.json '[.findings.rows[].edits.rows[]] | length > 0 and all(has("stack") | not)'
 }
 

@@ -92,7 +92,7 @@ json_t *checked_report(const char *path, const struct report_options *options)
     fclose(out);
     require_plain_text(text, size);
     free(text);
-    json_t *json = report_json(report);
+    json_t *json = report_json(report, FINDINGS_BY_SAVING);
     REQUIRE(json_is_object(json_object_get(json, "totals")));
     report_free(report);
     return json;
