@@ -4,13 +4,14 @@
  * in up to three findings: what is safe; that and what needs a check; all that and a redesign.
  */
 #include "report/model/lags.h"
+#include "report/rules/bindings.h"
 #include "report/rules/loops.h"
 #include "report/rules/wait_sites.h"
 
 #include <stdlib.h>
 
 static const char left_alone[] =
-    "The host leaves the transferred data alone until the next wait that stays.";
+    "The host leaves the transferred data alone until after the next wait that you keep.";
 
 static const struct {
     enum action action;
@@ -18,7 +19,7 @@ static const struct {
     bool is_watchable; /* --watch can test what it assumes */
 } cures[CURE_COUNT] = {
     [CURE_REMOVE] = {ACTION_REMOVE, "remove the needless wait",
-                     "Remove it: nothing depends on it, as the queue keeps the order.", NULL,
+                     "Remove the wait: nothing depends on it, as the queue keeps the order.", NULL,
                      false},
     [CURE_STOP_POLLING] = {ACTION_REMOVE, "stop polling",
                            "Send the next commands without polling: the queue keeps the order.",
@@ -26,31 +27,35 @@ static const struct {
     [CURE_WAIT_WHEN_NEEDED] = {ACTION_REPLACE, "wait less often",
                                "Wait only in the rounds that need it.",
                                "The program can tell which rounds need the wait.", false},
-    [CURE_USE_EVENT] = {ACTION_REPLACE, "order the queues with an event, not a wait,",
-                        "Replace it with clFlush, and put the event of its last command in the "
-                        "wait list of the later one.",
-                        "Every later command that needs this work, in any queue, waits for the "
-                        "event.",
-                        false},
-    [CURE_QUERY_LATER] = {ACTION_MOVE, "read the events after the loop, and stop waiting",
+    [CURE_USE_EVENT] =
+        {ACTION_REPLACE, "replace the wait with an event",
+         "Replace the wait with clFlush, and put the event of its last command in the "
+         "wait list of the later one.",
+         "Every later command that needs this work, in any queue, waits for the "
+         "event.",
+         false},
+    [CURE_QUERY_LATER] = {ACTION_MOVE, "stop waiting for each event",
                           "Keep the events in an array, wait once after the loop, and read them "
                           "there.",
                           "The loop does not need what the events say until it has ended.", false},
-    [CURE_REMOVE_IF_UNTOUCHED] = {ACTION_REMOVE, "remove the wait", "Remove it.", left_alone,
+    [CURE_REMOVE_IF_UNTOUCHED] = {ACTION_REMOVE, "remove the wait", "Remove the wait.", left_alone,
                                   false},
-    [CURE_REMOVE_IF_UNSHARED] = {ACTION_REMOVE, "remove the wait", "Remove it.",
+    [CURE_REMOVE_IF_UNSHARED] = {ACTION_REMOVE, "remove the wait", "Remove the wait.",
                                  "No other thread relies on this one having waited.", false},
+    [CURE_KEEP_EVENT] = {ACTION_REPLACE, "keep the copy's event", "Do not wait for the write here.",
+                         left_alone, true},
     [CURE_UNBLOCK_EARLY_READS] = {ACTION_UNBLOCK, "block only in the last read",
                                   "Pass CL_FALSE: the blocking call that follows waits for this "
                                   "one too.",
                                   left_alone, true},
     [CURE_UNBLOCK_READ] = {ACTION_UNBLOCK, "unblock the transfer",
-                           "Pass CL_FALSE: the next wait that stays covers it.", left_alone, true},
+                           "Pass CL_FALSE: the next wait that you keep covers it.", left_alone,
+                           true},
     [CURE_UNBLOCK_WRITE] = {ACTION_UNBLOCK, "unblock the transfer", "Pass CL_FALSE.", left_alone,
                             true},
     [CURE_UNHOLD] = {ACTION_REPLACE, "keep the driver from blocking", NULL,
                      "The program does not rely on these calls blocking, as they do now.", false},
-    [CURE_WAIT_A_STEP_LATER] = {ACTION_MOVE, "use two buffers in turn, and wait a step later",
+    [CURE_WAIT_A_STEP_LATER] = {ACTION_MOVE, "use two buffers in turn to wait a step later",
                                 "Use two sets of that memory in turn, and wait only for the event "
                                 "of the step that last used a set, just before the host needs it.",
                                 "The host can work a step apart from the device.", true},
@@ -58,7 +63,7 @@ static const struct {
                                 "Pass CL_FALSE, and wait for the event only where the host uses "
                                 "the data: after other work, or a step later with two buffers.",
                                 "The host has work that does not need this data at once.", true},
-    [CURE_ALTERNATE_SOURCES] = {ACTION_MOVE, "write from two buffers in turn, without blocking,",
+    [CURE_ALTERNATE_SOURCES] = {ACTION_MOVE, "write from two buffers in turn",
                                 "Write from two host buffers in turn, with CL_FALSE, and wait for "
                                 "a buffer's last write before you refill it.",
                                 "The host can prepare a step's data before the last step ends.",
@@ -175,7 +180,8 @@ static struct edit word_edit(struct search *search, const struct wait_sites *wai
 {
     const struct wait_site *site = &waits->sites[index];
     const struct site_purposes *purposes = &waits->purposes->sites[index];
-    bool is_transfer = is_command(call_at(search->model, site->matches.example));
+    const struct call *example = call_at(search->model, site->matches.example);
+    bool is_transfer = is_command(example);
     struct edit edit = {.site = index, .action = cures[cure].action, .text = cures[cure].edit};
     if (cure == CURE_REMOVE && what_stays(purposes)) {
         edit.action = ACTION_MOVE;
@@ -190,7 +196,7 @@ static struct edit word_edit(struct search *search, const struct wait_sites *wai
     } else if (purposes->ends_queue && edit.action != ACTION_MOVE) {
         edit.text = PHRASE(search, "%s Wait once after the loop.", edit.text);
     }
-    if (!is_transfer && cure != CURE_REMOVE && purposes->needed)
+    if (!is_transfer && cure != CURE_REMOVE && cure != CURE_KEEP_EVENT && purposes->needed)
         edit.text =
             join_sentences(search, describe_purpose(search, index, site->purpose), edit.text);
     if (site->pins)
@@ -201,6 +207,10 @@ static struct edit word_edit(struct search *search, const struct wait_sites *wai
         edit.text =
             join_sentences(search, edit.text,
                            is_transfer ? "Call clFlush after it." : "Call clFlush in its place.");
+    if (transfer_of_dropped_event(search->model, example))
+        edit.text = join_sentences(search, edit.text,
+                                   "The copy stays: pyopencl waits when its event is dropped, so "
+                                   "keep that in a list until a later wait.");
     edit.is_watched = site->seen_untouched > 0;
     return edit;
 }
@@ -238,7 +248,10 @@ struct loop {
 
 static int64_t weight_of(const struct wait_site *site)
 {
-    return site->held ? site->matches.ns : site->latency_ns + site->overlap_ns;
+    if (site->goes_with_transfer)
+        return -1;
+    return site->held ? site->matches.ns
+                      : MIN(site->latency_ns, site->matches.ns) + site->overlap_ns;
 }
 
 /* The first line that is about as costly as any, so that it is the same from run to run. */
@@ -302,7 +315,8 @@ static size_t propose_stage(struct search *search, const struct wait_sites *wait
             add_edit(candidate, *index, ACTION_KEEP, reason);
         if (!cure)
             continue;
-        *APPEND(candidate->finding.edits) = word_edit(search, waits, *index, cure);
+        if (!site->goes_with_transfer)
+            *APPEND(candidate->finding.edits) = word_edit(search, waits, *index, cure);
         add_change(candidate, *index, stop_waiting, stage);
         candidate->at_most_ns += site->matches.ns;
         if (site->pins)

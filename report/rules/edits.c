@@ -1,6 +1,7 @@
 #include "report/rules/edits.h"
 
 #include "report/places/location_text.h"
+#include "report/rules/bindings.h"
 #include "report/rules/loops.h"
 #include "report/symbols/source.h"
 
@@ -103,6 +104,8 @@ void complete_edits(struct search *search, struct candidate *candidate)
 {
     struct finding *finding = &candidate->finding;
     finding->is_upper_bound |= finding->safety == SAFETY_REDESIGN && finding->saving_ns > 0;
+    EACH (edit, finding->edits)
+        edit->text = in_terms_of_binding(search, edit);
     if (!candidate->is_dropped)
         warn_of_shared_helpers(search, finding);
     if (candidate->builds_on != NO_CANDIDATE)

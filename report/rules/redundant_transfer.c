@@ -49,7 +49,8 @@ static void propose_site(struct search *search, const struct content *content, u
         finding->assumes = NULL;
     }
     if (needed == 0)
-        add_edit(candidate, site, ACTION_REMOVE, "Remove it: another line has sent these bytes.");
+        add_edit(candidate, site, ACTION_REMOVE,
+                 "Remove the write: another line has sent these bytes.");
     else if (is_first_enough)
         add_edit(candidate, site, ACTION_MOVE,
                  "Write to each place once, the first time round, and again only when the data "

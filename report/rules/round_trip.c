@@ -39,16 +39,17 @@ static void add_edits(struct search *search, struct candidate *candidate,
     uint32_t site = candidate->finding.site;
     if (copies)
         add_edit(candidate, site, ACTION_REPLACE,
-                 PHRASE(search, "Replace it with %s, from the buffer that was read.",
+                 PHRASE(search, "Replace the write with %s, from the buffer that was read.",
                         copy_function(
                             &memories[copies->source],
                             &memories[call_at(search->model, copies->hashed.example)->memory])));
     else
-        add_edit(candidate, site, ACTION_REMOVE, "Remove it, and leave the data on the device.");
+        add_edit(candidate, site, ACTION_REMOVE,
+                 "Remove the write, and leave the data on the device.");
     EACH (pair, content->reads->list)
         if (pair->from == site)
             add_edit(candidate, pair->to, ACTION_REMOVE,
-                     "Remove it, unless the host uses the data too.");
+                     "Remove the read, unless the host uses the data too.");
 }
 
 static void propose_site(struct search *search, const struct content *content, uint32_t site)

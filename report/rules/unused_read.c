@@ -91,7 +91,7 @@ static void propose_site(struct search *search, uint32_t index, const struct sit
     if (used_within(site))
         add_edit(candidate, index, ACTION_REPLACE, "Read only in the rounds that use the data.");
     else if (site->is_last_unused)
-        add_edit(candidate, index, ACTION_REMOVE, "Remove it.");
+        add_edit(candidate, index, ACTION_REMOVE, "Remove the read.");
     else
         add_edit(candidate, index, ACTION_MOVE, "Read once, after the loop.");
     add_change(candidate, index, skip, site);

@@ -1,6 +1,7 @@
 #include "report/rules/wait_sites.h"
 
 #include "report/model/lags.h"
+#include "report/rules/bindings.h"
 #include "report/rules/feedback.h"
 #include "report/rules/loops.h"
 
@@ -51,10 +52,11 @@ static void see_wait(struct wait_sites *waits, struct waiting_thread *thread,
     struct wait_site *site = &waits->sites[call->site];
     const struct lags *lags = call_lags(waits->model, call);
     /* Blocking reads and maps stay, or the last of them, so the source was free again after one. */
-    if (call->role == CLTAP_ROLE_WRITE) {
+    const struct call *command = awaited_command(waits->model, call);
+    if (command->role == CLTAP_ROLE_WRITE) {
         site->reuses += site->matches.count && site->results_then == thread->results &&
-                        call->host_address <= site->last_source;
-        site->last_source = call->host_address;
+                        command->host_address <= site->last_source;
+        site->last_source = command->host_address;
         site->results_then = thread->results;
     }
     add_match(&site->matches, waits->model, call, host_ns(call));
@@ -186,12 +188,24 @@ static uint64_t needed_within(const struct site_purposes *purposes)
     return purposes->needed - purposes->needed_first - purposes->needed_last;
 }
 
+static bool is_only_for_sources(const struct site_purposes *purposes)
+{
+    for (enum purpose purpose = 0; purpose < PURPOSE_COUNT; purpose++)
+        if ((purposes->counts[purpose] > 0) != (purpose == FOR_SOURCE))
+            return false;
+    return true;
+}
+
 static void choose_for_wait(const struct search *search, struct wait_site *site,
                             const struct site_purposes *purposes, const struct call *example)
 {
     enum cure *cures = site->cures;
+    const struct call *transfer = transfer_of_dropped_event(search->model, example);
     cures[OTHER_WAITS] = KEEP_FOR_PURPOSE;
-    if (2 * purposes->needed > site->matches.count && needed_within(purposes))
+    if (transfer && transfer->role == CLTAP_ROLE_WRITE && !site->reuses &&
+        is_only_for_sources(purposes))
+        cures[SPARE_WAITS] = cures[OTHER_WAITS] = CURE_KEEP_EVENT;
+    else if (2 * purposes->needed > site->matches.count && needed_within(purposes))
         cures[SPARE_WAITS] = cures[OTHER_WAITS] = cure_for_purpose(search, site, purposes);
     else if (needed_within(purposes) || search->model->sites.items[example->site].tally.failed)
         cures[SPARE_WAITS] = CURE_WAIT_WHEN_NEEDED;
@@ -260,8 +274,9 @@ static const struct call *next_kept_wait(const struct wait_sites *waits, const s
 
 static bool rests_on_host_use(enum cure cure)
 {
-    return cure == CURE_REMOVE_IF_UNTOUCHED || cure == CURE_UNBLOCK_EARLY_READS ||
-           cure == CURE_UNBLOCK_READ || cure == CURE_UNBLOCK_WRITE;
+    return cure == CURE_REMOVE_IF_UNTOUCHED || cure == CURE_KEEP_EVENT ||
+           cure == CURE_UNBLOCK_EARLY_READS || cure == CURE_UNBLOCK_READ ||
+           cure == CURE_UNBLOCK_WRITE;
 }
 
 /* The strongest use that was seen of what a group's waits complete. Counts the untouched. */
@@ -341,16 +356,21 @@ static bool needs_pinning(const struct model *model, const struct wait_site *sit
     return site->held || penalty_ns * (int64_t)site->matches.count > site->latency_ns / 4;
 }
 
-/* The user's line calls a binding or a library, which waits for reasons of its own, as cl::copy
- * does. Only a call that is itself a wait can be taken out.
+/* After a blocking transfer, pyopencl's wait for the dropped event costs nothing. It would once the
+ * transfer is unblocked, so it goes when, and only when, that is done.
  */
-static bool waits_out_of_reach(const struct site *site)
+static void tie_to_transfer(const struct search *search, const struct wait_sites *waits,
+                            struct wait_site *site)
 {
-    const struct call_site *place = site->place;
-    const struct location *called =
-        place->named_frame ? place->stack.frames[place->named_frame - 1] : NULL;
-    return called && called->ownership < CODE_WITHOUT_LINES && called->function &&
-           !strcasestr(called->function, "wait") && !strcasestr(called->function, "finish");
+    const struct call *transfer =
+        transfer_of_dropped_event(search->model, call_at(search->model, site->matches.example));
+    if (!transfer || !(transfer->flags & CALL_BLOCKING) || site->matches.ns >= search->notable_ns)
+        return;
+    const enum cure *cures = waits->sites[transfer->site].cures;
+    enum cure cure = cure_safety(cures[OTHER_WAITS]) ? cures[OTHER_WAITS] : cures[SPARE_WAITS];
+    site->cures[SPARE_WAITS] = cure_safety(cure) ? cure : CURE_NONE;
+    site->cures[OTHER_WAITS] = CURE_NONE;
+    site->goes_with_transfer = true;
 }
 
 void choose_cures(struct search *search, struct wait_sites *waits)
@@ -383,4 +403,7 @@ void choose_cures(struct search *search, struct wait_sites *waits)
     for (size_t i = count; i-- > 0;)
         if (waits->sites[i].watched.count)
             weigh_evidence(search, waits, &waits->sites[i]);
+    for (size_t i = 0; i < count; i++)
+        if (waits->sites[i].cures[SPARE_WAITS] == CURE_REMOVE)
+            tie_to_transfer(search, waits, &waits->sites[i]);
 }

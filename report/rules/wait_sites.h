@@ -30,6 +30,7 @@ enum cure {
     CURE_QUERY_LATER,
     CURE_REMOVE_IF_UNTOUCHED,
     CURE_REMOVE_IF_UNSHARED,
+    CURE_KEEP_EVENT,
     CURE_UNBLOCK_EARLY_READS,
     CURE_UNBLOCK_READ,
     CURE_UNBLOCK_WRITE,
@@ -56,6 +57,7 @@ struct wait_site {
     enum purpose purpose;     /* the first that most of its waits have, or else that any has */
     bool pins;                /* unblocking pays only with pinned memory */
     bool is_beside_host_work; /* some wait of its loop keeps the host from work */
+    bool goes_with_transfer;  /* it needs no edit but that of the transfer that it waits for */
     /* During the pass. */
     uint64_t last_source, results_then;
 };
