@@ -4,6 +4,7 @@
 #include "report/rules/in_flight.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 enum { LONGEST_COMMAND_SHOWN = 48 };
 
@@ -35,6 +36,8 @@ static const char *program_text(const struct model *model)
 {
     const char *line = model->processes.items[0].command_line;
     if (!line || model->processes.count > 1 || strlen(line) > LONGEST_COMMAND_SHOWN)
+        return "PROGRAM";
+    if (fnmatch("command-+([0-9])", line, FNM_EXTMATCH) == 0) /* as a pack redacts it */
         return "PROGRAM";
     for (const char *at = line; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr(" ./_-+=:,", *at))

@@ -119,13 +119,12 @@ static const char *describe_cost(const struct report *report, const char *subjec
     const struct summary *summary = &report->summary;
     int64_t of_ns = working_ns(summary);
     bool has_start_up = of_ns < 0.85 * (summary->time.total - rest_left_out_ns(summary));
-    return SENTENCE(report, "The largest cost is %s: %s%s, or %s of the %s%s.", subject,
-                    show_time(ns).text,
+    return SENTENCE(report, "%s largest cost is %s: %s%s, or %s of the %s.",
+                    has_start_up ? "Start-up aside, the" : "The", subject, show_time(ns).text,
                     count > 1 ? SENTENCE(report, " (%s times %s)", show_count(count).text,
                                          show_time(ns / count).text)
                               : "",
-                    show_share(ns, of_ns).text, rest_left_out_ns(summary) ? "busy time" : "run",
-                    has_start_up ? ", start-up aside" : "");
+                    show_share(ns, of_ns).text, rest_left_out_ns(summary) ? "busy time" : "run");
 }
 
 static const char *describe_largest(const struct report *report)

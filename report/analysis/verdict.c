@@ -12,6 +12,9 @@
 
 #include <ctype.h>
 
+/* Of the span. Advice that adds less to the safe changes is left to the list of findings. */
+static const double least_further_share = 0.05;
+
 struct verdict {
     const struct report *report;
     struct pool *pool;
@@ -37,16 +40,16 @@ static const struct finding *first_saving(const struct findings *findings, bool 
     return NULL;
 }
 
-/* "merge the small writes in step (main.c:42) and 2 other lines" */
+/* "merge the small writes in step (main.c:42), with edits to 2 other lines" */
 static const char *remedy_text(struct verdict *verdict, const struct finding *finding)
 {
     const struct site *site = &verdict->report->model->sites.items[finding->site];
     size_t others = 0;
     EACH (edit, finding->edits)
         others += edit->site != finding->site && edit->action != ACTION_KEEP && !edit->is_inherited;
-    return WORDS(verdict, "%s in %s%s", finding->remedy,
-                 location_text(verdict->pool, &site->location),
-                 others ? WORDS(verdict, " and %zu other line%s", others, plural(others)) : "");
+    return WORDS(
+        verdict, "%s in %s%s", finding->remedy, location_text(verdict->pool, &site->location),
+        others ? WORDS(verdict, ", with edits to %zu other line%s", others, plural(others)) : "");
 }
 
 static void say_fix(struct verdict *verdict, const struct finding *finding)
@@ -80,13 +83,24 @@ static void say_condition(struct verdict *verdict, const struct finding *finding
               tolower(*assumes), (int)(end ? end - assumes : (long)strlen(assumes)), assumes + 1));
 }
 
+/* Savings overlap, so a finding's own is given only if it includes the safe one's. */
 static void say_further_saving(struct verdict *verdict, const struct finding *finding)
 {
-    bool inherits = false;
+    const struct findings *findings = &verdict->report->findings;
+    bool inherits = false, is_upper_bound = false;
     EACH (edit, finding->edits)
         inherits |= edit->is_inherited;
-    say(verdict, WORDS(verdict, "To save %s%s%s, also %s.", finding->is_upper_bound ? "up to " : "",
-                       saving_text(verdict->report, finding->saving_ns), inherits ? " in all" : "",
+    if (inherits && finding->saving_ns > findings->safe_saving_ns) {
+        say(verdict,
+            WORDS(verdict, "To save %s%s in all, also %s.", finding->is_upper_bound ? "up to " : "",
+                  saving_text(verdict->report, finding->saving_ns), remedy_text(verdict, finding)));
+        return;
+    }
+    EACH (other, findings->list)
+        is_upper_bound |= other->is_upper_bound && other->saving_ns > 0;
+    say(verdict, WORDS(verdict, "All the advice together saves %s%s: next, %s.",
+                       is_upper_bound ? "up to " : "",
+                       saving_text(verdict->report, findings->combined_saving_ns),
                        remedy_text(verdict, finding)));
 }
 
@@ -112,6 +126,10 @@ static bool say_savings(struct verdict *verdict)
     const struct finding *safe = first_saving(findings, true, SEVERITY_WARNING);
     if (!safe && conditional)
         safe = first_saving(findings, true, SEVERITY_INFO);
+    if (safe && safe->severity >= SEVERITY_WARNING &&
+        findings->combined_saving_ns - findings->safe_saving_ns <
+            least_further_share * findings->busy_span_ns)
+        conditional = NULL;
     if (safe)
         say_safe_saving(verdict, safe);
     if (conditional) {
@@ -174,6 +192,8 @@ const char *compose_verdict(const struct report *report)
                             "No command was enqueued in %s OpenCL call%s, so there is nothing to "
                             "judge.",
                             show_count(model->total.calls).text, plural(model->total.calls)));
+        if (model->functions[CLTAP_clGetPlatformIDs].failed)
+            say(&verdict, "The program found no OpenCL driver; 'cltap doctor' says why.");
         return verdict.text;
     }
     const char *moment = describe_dominant_moment(report);

@@ -2,7 +2,7 @@
 
 #include "report/base/numbers.h"
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <string.h>
 
 static const struct {
@@ -133,5 +133,8 @@ const char *error_name(int code)
         NAMED(CL_INVALID_SPEC_ID),
         NAMED(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
     };
+    /* The loader's own error lies far beyond the others. */
+    if (code == CL_PLATFORM_NOT_FOUND_KHR)
+        return "CL_PLATFORM_NOT_FOUND_KHR";
     return code < 0 && code > -(int)COUNT_OF(names) ? names[-code] : NULL;
 }

@@ -39,7 +39,8 @@ static const char *part_remark(struct page *page, const struct time_split *time,
     if (part == TIME_KERNELS && time->hidden_transfers > time->total / 200)
         return pool_printf(page->pool, ", hiding %s of transfers",
                            show_time(time->hidden_transfers).text);
-    if (part == TIME_HOST_CODE && time->asleep > time->total / 200)
+    if (part == TIME_HOST_CODE && time->asleep > time->total / 200 &&
+        time->asleep > time->parts[part] / 20)
         return pool_printf(page->pool, ", %s asleep",
                            show_share(time->asleep, time->parts[part]).text);
     return "";

@@ -2,11 +2,15 @@
 #include "report/base/text.h"
 #include "report/rules/rule.h"
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 static const char *advice_for(int code)
 {
     switch (code) {
+    case CL_PLATFORM_NOT_FOUND_KHR:
+        return "Install an OpenCL driver; 'cltap doctor' says what the loader finds.";
+    case CL_INVALID_KERNEL_NAME:
+        return "Check the kernel's name against the program's source.";
     case CL_INVALID_PROGRAM_EXECUTABLE:
         return "Build the program with clBuildProgram first, and check that it succeeded.";
     case CL_BUILD_PROGRAM_FAILURE:
@@ -50,7 +54,8 @@ static void propose_failure(struct search *search, const struct failure *failure
         failure->while_running ? "was accepted, but its command ended in" : "returned",
         text_or(finding->pattern, "an error"), failure->code, show_count(failure->count).text,
         plural(failure->count), show_time(failure->first_at).text);
-    finding->advice = is_harmless(function) && function != CLTAP_clGetEventProfilingInfo
+    finding->advice = is_harmless(function) && function != CLTAP_clGetEventProfilingInfo &&
+                              function != CLTAP_clGetPlatformIDs
                           ? "Harmless if the program expects it; else check the result."
                           : advice_for(failure->code);
 }

@@ -67,3 +67,8 @@ judge_fixed() {
     expect_report "$ROOT/tests/fixtures/h100/finish_before_read.cltap" \
         '.totals.waits == 1500 and .safe_saving_ns / 1500 < 1500' --warning 0.01%
 }
+
+@test "after the safe saving, a verdict gives that of all the advice, and no redacted command" {
+    expect_report "$TRACES/churn_scratch.slow.cltap" '.combined_saving_ns > .safe_saving_ns and
+        (.verdict | test("That is safe. All the advice together saves 12.9 ms.*try -- PROGRAM"))'
+}

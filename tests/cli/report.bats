@@ -24,6 +24,20 @@ on_terminal() {
     expect_report slow '.verdict | test("^Compilation takes 9.00 s, or 98%.* Merge the small writes.* sooner, start-up aside")'
 }
 
+@test "a run that finds no driver is sent to the doctor" {
+    mkdir no-drivers
+    OCL_ICD_VENDORS=$PWD/no-drivers run record trace -- "$BUILD/tests/programs/demo" slow
+    expect_report trace '(.verdict | test("found no OpenCL driver; .cltap doctor")) and
+        .findings[0].pattern == "CL_PLATFORM_NOT_FOUND_KHR"'
+}
+
+@test "a ring that has not wrapped leads with a stall that is a small part of the run" {
+    simulate plain -- "$PROGRAMS/rhythms" busy-stall
+    simulate ring --keep-last 64M -- "$PROGRAMS/rhythms" busy-stall
+    expect_report plain '.verdict | startswith("One slow moment") | not' --silence '*'
+    expect_report ring '.verdict | startswith("One slow moment is 15% of the run")' --silence '*'
+}
+
 @test "a kernel's rate is not estimated where no device could reach it" {
     SIM_ROUND_NS=0 simulate trace -- "$PROGRAMS/case_offset"
     expect_report trace '.kernels[0] | .device_ns > 0 and .gb_per_s == null'

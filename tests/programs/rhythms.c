@@ -1,4 +1,4 @@
-/* Programs whose time no rule explains: rhythms naps|works|service|stall|growing. */
+/* Programs whose time no rule explains: rhythms naps|works|service|stall|busy-stall|growing. */
 #include "tests/programs/support.h"
 
 #include "cltap.h"
@@ -47,7 +47,7 @@ static void launch_steps(const char *rhythm)
     cl_kernel kernel = new_kernel("step");
     SET_ARGUMENT(kernel, 0, cl_mem, state);
     for (int step = 0; step < STEPS; step++) {
-        bool stalls = strcmp(rhythm, "stall") == 0 && step == LONG_STEP;
+        bool stalls = strstr(rhythm, "stall") && step == LONG_STEP;
         SET_ARGUMENT(kernel, 1, cl_uint, stalls ? 4000000 : 100);
         CHECK(clEnqueueNDRangeKernel(/* each step */
                                      queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
@@ -57,6 +57,8 @@ static void launch_steps(const char *rhythm)
             work_on_host(500);
         else
             CHECK(clFinish(queue)); /* waits for a step */
+        if (strcmp(rhythm, "busy-stall") == 0)
+            work_on_host(30000);
     }
 }
 
