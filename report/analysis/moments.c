@@ -117,12 +117,15 @@ const char *moment_command(const struct report *report, const struct slow_moment
                        MAX(from, 0) / MILLISECOND, to / MILLISECOND + 1);
 }
 
-/* Whoever leaves a ring on is looking for slow moments. NULL for another kind of run. */
-static const struct process *ring_of(const struct model *model, const struct slow_moment *moment)
+/* A ring keeps a part from before a gap only if that part has a slow moment, which is then what the
+ * user is looking for.
+ */
+static bool was_kept_apart(const struct model *model, const struct slow_moment *moment)
 {
     const struct thread *thread = &model->threads.items[call_at(model, moment->call)->thread];
     const struct process *process = &model->processes.items[thread->process];
-    return process->options & CLTAP_OPTION_RING && !model->narrowed ? process : NULL;
+    return process->options & CLTAP_OPTION_RING && !model->narrowed &&
+           blank_ns(process, moment->start, process->end) > 0;
 }
 
 const char *describe_dominant_moment(const struct report *report)
@@ -133,14 +136,20 @@ const char *describe_dominant_moment(const struct report *report)
     const struct slow_moment *moment = summary->slowest.items;
     int64_t lost_ns = moment->duration_ns - moment->usual_ns;
     int64_t span_ns = MAX(busy_span_ns(summary, summary->span_ns), lost_ns);
-    const struct process *ring = ring_of(report->model, moment);
-    bool dominates = ring || lost_ns >= dominant_share * span_ns;
+    bool dominates = lost_ns >= dominant_share * span_ns;
     EACH (finding, report->findings.list)
         dominates &= finding->saving_ns <= lost_ns;
-    /* A ring keeps a part from before a gap only for its slow moment. */
-    bool was_kept_apart = ring && blank_ns(ring, moment->start, ring->end) > 0;
-    if (lost_ns < LEAST_DOMINANT_NS || !(dominates || was_kept_apart))
+    if (lost_ns < LEAST_DOMINANT_NS || !(dominates || was_kept_apart(report->model, moment)))
         return NULL;
     return pool_printf(report->model->pool, "One slow moment is %s of the run. %s",
                        show_share(lost_ns, span_ns).text, describe_moment(report, moment));
+}
+
+const char *describe_long_moment(const struct report *report)
+{
+    const struct slow_moment *moment = report->summary.slowest.items;
+    if (!report->summary.slowest.count ||
+        moment->duration_ns - moment->usual_ns < LEAST_DOMINANT_NS)
+        return NULL;
+    return describe_moment(report, moment);
 }

@@ -35,4 +35,7 @@ const char *moment_command(const struct report *report, const struct slow_moment
  */
 const char *describe_dominant_moment(const struct report *report);
 
+/* The slowest, if it is long enough for a user to notice, whatever its share; or NULL. */
+const char *describe_long_moment(const struct report *report);
+
 #endif

@@ -206,8 +206,10 @@ const char *compose_verdict(const struct report *report)
         say(&verdict, describe_compilation(report));
     bool saves = !moment && say_savings(&verdict);
     say(&verdict, describe_leak(report));
-    if (!moment && !saves)
+    if (!moment && !saves) {
         say(&verdict, describe_largest_cost(report));
+        say(&verdict, describe_long_moment(report));
+    }
     if (watching_failed(report))
         say(&verdict, "--watch could not work here; the notes say why.");
     say(&verdict, describe_rests(report));

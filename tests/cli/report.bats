@@ -31,11 +31,9 @@ on_terminal() {
         .findings[0].pattern == "CL_PLATFORM_NOT_FOUND_KHR"'
 }
 
-@test "a ring that has not wrapped leads with a stall that is a small part of the run" {
-    simulate plain -- "$PROGRAMS/rhythms" busy-stall
-    simulate ring --keep-last 64M -- "$PROGRAMS/rhythms" busy-stall
-    expect_report plain '.verdict | startswith("One slow moment") | not' --silence '*'
-    expect_report ring '.verdict | startswith("One slow moment is 15% of the run")' --silence '*'
+@test "with nothing to save, the verdict names a stall that is a small part of the run" {
+    simulate trace -- "$PROGRAMS/rhythms" busy-stall
+    expect_report trace '.verdict | test("^The largest cost.* ran for 1.02 s")' --silence '*'
 }
 
 @test "a kernel's rate is not estimated where no device could reach it" {
