@@ -8,14 +8,14 @@
 
 #include "report/base/errors.h"
 #include "report/cmd/run_folder.h"
+#include "report/cmd/saved_sites.h"
+#include "report/trace/files.h"
 #include "report/trace/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 enum {
@@ -23,8 +23,7 @@ enum {
      * read whole if it has at most this many traces for each that has not been reported on.
      */
     MAX_TRACES_FOR_EACH_NEW = 16,
-    LOCK_PAUSE_US = 20000,
-    LOCK_TRIES = 3000,
+    LOCK_SECONDS = 60,
 };
 
 /* We cannot see whether a rank on another host still runs. One whose trace has no ending is taken
@@ -100,23 +99,13 @@ static void leave_to_peers(const char *folder, const char *path)
     complain("the last process of this run to exit will write %s", path);
 }
 
-/* False if another process keeps it. Where there are no locks, each just goes ahead. */
-static bool take_turn(int lock)
-{
-    for (int i = 0; i < LOCK_TRIES; i++) {
-        if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-            return true;
-        usleep(LOCK_PAUSE_US);
-    }
-    return false;
-}
-
 static bool write_report(const char *trace, const char *path, const char *folder)
 {
     struct report_options options = DEFAULT_REPORT_OPTIONS;
     struct report *report = report_build(trace, &options);
     if (!report)
         return false;
+    save_sites(report->model->symbols, folder);
     save_report(report, path);
     print_report(report, stderr, PAGE_TEXT, DETAIL_BRIEF);
     complain("the full report is %s", path);
@@ -149,17 +138,14 @@ static bool report_in_turn(struct pool *pool, int lock, const char *folder, cons
 int report_after_exit(const char *trace_file, const char *executable)
 {
     struct pool *pool = pool_create();
-    const char *name = basename(trace_file);
-    const char *folder = name == trace_file
-                             ? "."
-                             : pool_printf(pool, "%.*s", (int)(name - trace_file - 1), trace_file);
+    const char *folder = parent_folder(pool, trace_file);
     bool is_done = true;
     if (look_around(folder, trace_file, executable).has_running_peer) {
         leave_to_peers(folder, pool_printf(pool, "%s/" REPORT_NAME, folder));
     } else {
         int lock = open(pool_printf(pool, "%s/" REPORT_LOCK_NAME, folder),
                         O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-        if ((is_done = take_turn(lock)))
+        if ((is_done = take_turn(lock, LOCK_SECONDS)))
             is_done = report_in_turn(pool, lock, folder, trace_file,
                                      look_around(folder, trace_file, executable).ended);
         else

@@ -4,6 +4,7 @@
 #include "report/base/text.h"
 #include "report/cmd/launch.h"
 #include "report/cmd/run_folder.h"
+#include "report/cmd/saved_sites.h"
 #include "report/cmd/shared_options.h"
 
 #include <limits.h>
@@ -69,11 +70,12 @@ static void prepare_folder(const struct request *request)
         fail("%s already holds a trace; pass --force to replace it, or --append to add to it",
              request->folder);
     make_run_folder(request->folder);
-    /* What `cltap stop` left there was meant for an earlier run. */
-    if (count_traces(request->folder)) {
-        snprintf(absolute, sizeof absolute, "%s/" CLTAP_SWITCH_FILE, request->folder);
-        unlink(absolute);
-    }
+    /* What `cltap stop` left there was meant for an earlier run. Sites whose traces are gone would
+     * only travel with the folder.
+     */
+    snprintf(absolute, sizeof absolute, "%s/%s", request->folder,
+             count_traces(request->folder) ? CLTAP_SWITCH_FILE : SAVED_SITES_NAME);
+    unlink(absolute);
     if (request->force)
         clear_run_folder(request->folder);
     setenv("CLTAP_OUTPUT", realpath(request->folder, absolute) ? absolute : request->folder, 1);
@@ -87,6 +89,7 @@ static void report_on_run(const struct request *request, struct pool *pool)
     struct report *report = report_build(request->folder, &request->analysis);
     if (!report)
         return;
+    save_sites(report->model->symbols, request->folder);
     save_report(report, pool_printf(pool, "%s/" REPORT_NAME, request->folder));
     if (!request->quiet) {
         print_report(report, stderr, PAGE_TEXT, DETAIL_USUAL);

@@ -11,7 +11,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
+
+enum { LOCK_TRIES_A_SECOND = 50 };
 
 static int is_trace(const struct dirent *entry)
 {
@@ -75,7 +78,18 @@ void clear_run_folder(const char *folder)
         unlink(pool_printf(pool, "%s/" REPORT_NAME, folder));
     unlink(pool_printf(pool, "%s/" REPORT_LOCK_NAME, folder));
     visit_traces(folder, remove_trace, pool);
+    unlink(pool_printf(pool, "%s/" SAVED_SITES_NAME, folder));
     pool_destroy(pool);
+}
+
+bool take_turn(int lock, int seconds)
+{
+    for (int i = 0; i < seconds * LOCK_TRIES_A_SECOND; i++) {
+        if (flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return true;
+        usleep(1000000 / LOCK_TRIES_A_SECOND);
+    }
+    return false;
 }
 
 static void note_exit_in(const char *path, void *data)

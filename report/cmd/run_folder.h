@@ -23,8 +23,13 @@ void note_ending(const char *folder, struct ending ending);
 /* Makes the folder and its parents. Fails with the cause. */
 void make_run_folder(const char *folder);
 
-/* Removes traces and reports, and nothing else. */
+/* Removes traces, their saved sites and reports, and nothing else. */
 void clear_run_folder(const char *folder);
+
+/* Locks an open file. False if another process keeps it. Where there are no locks, each process
+ * just goes ahead.
+ */
+bool take_turn(int lock, int seconds);
 
 void print_report(const struct report *report, FILE *out, enum page_style style,
                   enum detail detail);

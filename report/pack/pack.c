@@ -135,10 +135,12 @@ static void write_module(struct packing *state, const struct inventory_module *m
     struct symbols *symbols = state->symbols;
     struct name_key *key = state->options->key;
     const struct module_identity *identity = &module->identity;
-    site_table_write_module(
-        out, build_id_text(state->pool, identity->build_id, identity->build_id_size),
-        key ? redact_module_path(key, identity->path) : printable_text(state->pool, identity->path),
-        symbols_module_state(symbols, identity));
+    struct site_table_module entry = {
+        .build_id = build_id_text(state->pool, identity->build_id, identity->build_id_size),
+        .path = key ? redact_module_path(key, identity->path)
+                    : printable_text(state->pool, identity->path),
+        .state = symbols_module_state(symbols, identity)};
+    site_table_write_module(out, &entry);
     for (size_t call = 0; call < module->return_addresses.count; call++) {
         uint64_t address = module->return_addresses.items[call];
         struct location locations[MAX_INLINED_LOCATIONS];

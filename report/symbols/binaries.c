@@ -207,19 +207,16 @@ static void try_debug_link(struct binaries *binaries, const struct binary *binar
                  binary->build_id, files);
 }
 
-/* Unlike the time of writing, this one is not kept when an older build is copied into place. */
-static uint64_t change_time_ns(const struct stat *status)
-{
-    return status->st_ctim.tv_sec * 1000000000ULL + status->st_ctim.tv_nsec;
-}
-
 void find_installed_files(struct binaries *binaries, const struct module_identity *module,
                           uint64_t recorded_unix_ns, struct module_files *files)
 {
     const char *id = build_id_text(binaries->pool, module->build_id, module->build_id_size);
     struct elf_file file = open_elf(binaries->pool, text_or(module->path, ""));
-    bool is_same_build = file.build_id && strcmp(file.build_id, id) == 0 &&
-                         (*id || change_time_ns(&file.status) <= recorded_unix_ns);
+    uint64_t placed_ns = file_times_of(&file.status).placed_ns;
+    bool is_same_build =
+        file.build_id && strcmp(file.build_id, id) == 0 && (*id || placed_ns <= recorded_unix_ns);
+    if (is_same_build)
+        files->installed = file_times_of(&file.status);
     files->state = is_same_build ? MODULE_FOUND : file.build_id ? MODULE_REBUILT : MODULE_MISSING;
     struct binary *binary = is_same_build ? keep_binary(binaries, &file) : NULL;
     close_elf(&file);

@@ -3,14 +3,16 @@
 #define REPORT_SYMBOLS_BINARIES_H
 
 #include "report/symbols/lines.h"
+#include "report/symbols/source.h"
 
 struct binaries *binaries_open(struct pool *pool, const struct symbol_options *options);
 void binaries_close(struct binaries *binaries);
 
 struct module_files {
     enum module_state state;
-    struct line_finder *lines; /* NULL without debug information */
-    struct binary *names;      /* the one with the fullest symbol table, or NULL */
+    struct file_times installed; /* of the file at the recorded path; zeros unless it matches */
+    struct line_finder *lines;   /* NULL without debug information */
+    struct binary *names;        /* the one with the fullest symbol table, or NULL */
 };
 
 /* Looks at the recorded path, beside it and in the system's debug folder. A module with no build

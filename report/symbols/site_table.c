@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MODULE_FIELDS = 4, CALL_FIELDS = 6 };
+enum { MODULE_FIELDS = 4, TIMED_MODULE_FIELDS = 6, CALL_FIELDS = 6 };
 
 static const char *const state_names[MODULE_STATE_COUNT] = {"found", "missing", "rebuilt"};
 
@@ -16,10 +16,12 @@ static const char *const owner_names[] = {
     [CODE_OF_USER] = "user",        [CODE_CHOSEN] = "chosen",
 };
 
-void site_table_write_module(FILE *out, const char *build_id, const char *path,
-                             enum module_state state)
+void site_table_write_module(FILE *out, const struct site_table_module *module)
 {
-    fprintf(out, "module\t%s\t%s\t%s\n", build_id, path, state_names[state]);
+    fprintf(out, "module\t%s\t%s\t%s", module->build_id, module->path, state_names[module->state]);
+    if (module->until_ns)
+        fprintf(out, "\t%" PRIu64 "\t%" PRIu64, module->from_ns, module->until_ns);
+    fputc('\n', out);
 }
 
 void site_table_write_call(FILE *out, uint64_t return_address, const struct location *location)
@@ -29,20 +31,46 @@ void site_table_write_call(FILE *out, uint64_t return_address, const struct loca
             owner_names[location->ownership]);
 }
 
+void site_table_add_module(struct site_table *table, struct site_table_module module)
+{
+    module.first_call = table->calls.count;
+    *APPEND(table->modules) = module;
+}
+
+void site_table_add_call(struct site_table *table, uint64_t return_address,
+                         const struct location *location)
+{
+    table->modules.items[table->modules.count - 1].call_count++;
+    *APPEND(table->calls) = (struct site_table_call){
+        return_address, location->function, location->file, location->line, location->ownership};
+}
+
+static struct location location_of(const struct site_table_call *call)
+{
+    return (struct location){.function = call->function,
+                             .file = call->file,
+                             .line = call->line,
+                             .ownership = call->ownership};
+}
+
 static const char *optional_text(struct pool *pool, const char *field)
 {
     return *field ? printable_text(pool, field) : NULL;
 }
 
-static void parse_module(struct site_table *table, struct pool *pool, char *const *fields)
+static void parse_module(struct site_table *table, struct pool *pool, char *const *fields,
+                         size_t count)
 {
-    struct site_table_module *module = APPEND(table->modules);
-    module->build_id = printable_text(pool, fields[1]);
-    module->path = printable_text(pool, fields[2]);
-    module->first_call = table->calls.count;
+    struct site_table_module module = {.build_id = printable_text(pool, fields[1]),
+                                       .path = printable_text(pool, fields[2])};
     for (int state = 0; state < MODULE_STATE_COUNT; state++)
         if (strcmp(fields[3], state_names[state]) == 0)
-            module->state = state;
+            module.state = state;
+    if (count == TIMED_MODULE_FIELDS) {
+        module.from_ns = strtoull(fields[4], NULL, 10);
+        module.until_ns = strtoull(fields[5], NULL, 10);
+    }
+    site_table_add_module(table, module);
 }
 
 static enum ownership parse_ownership(const char *name, bool has_line)
@@ -56,14 +84,13 @@ static enum ownership parse_ownership(const char *name, bool has_line)
 
 static void parse_call(struct site_table *table, struct pool *pool, char *const *fields)
 {
-    table->modules.items[table->modules.count - 1].call_count++;
-    *APPEND(table->calls) = (struct site_table_call){
-        .return_address = strtoull(fields[1], NULL, 16),
+    struct location location = {
         .function = optional_text(pool, fields[2]),
         .file = optional_text(pool, fields[3]),
         .line = *fields[3] ? strtoul(fields[4], NULL, 10) : 0,
         .ownership = parse_ownership(fields[5], *fields[3]),
     };
+    site_table_add_call(table, strtoull(fields[1], NULL, 16), &location);
 }
 
 static int compare_modules(const void *left, const void *right)
@@ -83,7 +110,7 @@ struct site_table site_table_parse(struct pool *pool, const char *text)
         while (line && count < CALL_FIELDS)
             fields[count++] = strsep(&line, "\t");
         if (count >= MODULE_FIELDS && strcmp(fields[0], "module") == 0)
-            parse_module(&table, pool, fields);
+            parse_module(&table, pool, fields, count);
         else if (count == CALL_FIELDS && table.modules.count && strcmp(fields[0], "call") == 0)
             parse_call(&table, pool, fields);
     }
@@ -122,10 +149,57 @@ size_t site_table_find(const struct site_table *table, const struct site_table_m
         const struct site_table_call *call = &table->calls.items[low];
         if (call->return_address != return_address)
             break;
-        locations[count++] = (struct location){.function = call->function,
-                                               .file = call->file,
-                                               .line = call->line,
-                                               .ownership = call->ownership};
+        locations[count++] = location_of(call);
     }
     return count;
+}
+
+struct call_list {
+    const struct site_table_call *next;
+    size_t left;
+};
+
+static struct call_list calls_of(const struct site_table *table,
+                                 const struct site_table_module *module)
+{
+    if (!module || !module->call_count)
+        return (struct call_list){0};
+    return (struct call_list){table->calls.items + module->first_call, module->call_count};
+}
+
+/* Of an address that both lists have, it writes only the locations in `added`. */
+static void write_merged_calls(FILE *out, struct call_list added, struct call_list earlier)
+{
+    while (added.left || earlier.left) {
+        int order = added.left && earlier.left
+                        ? COMPARE(added.next->return_address, earlier.next->return_address)
+                        : COMPARE(earlier.left, added.left);
+        struct call_list *list = order < 0 ? &added : &earlier;
+        struct location location = location_of(list->next);
+        if (order)
+            site_table_write_call(out, list->next->return_address, &location);
+        list->next++;
+        list->left--;
+    }
+}
+
+void site_table_write_union(FILE *out, struct site_table *added, const struct site_table *earlier)
+{
+    SORT(added->modules, compare_modules);
+    EACH (module, added->modules) {
+        const struct site_table_module *same =
+            site_table_module(earlier, module->build_id, module->path);
+        if (same && same->from_ns != module->from_ns)
+            same = NULL;
+        if (same && same->until_ns > module->until_ns)
+            module->until_ns = same->until_ns;
+        site_table_write_module(out, module);
+        write_merged_calls(out, calls_of(added, module), calls_of(earlier, same));
+    }
+    EACH (module, earlier->modules) {
+        if (site_table_module(added, module->build_id, module->path))
+            continue;
+        site_table_write_module(out, module);
+        write_merged_calls(out, (struct call_list){0}, calls_of(earlier, module));
+    }
 }

@@ -1,4 +1,4 @@
-/* The call sites that a pack holds, resolved where it was made: lines of tab-separated text. */
+/* Resolved call sites, as a pack or a run's folder holds them: lines of tab-separated text. */
 #ifndef REPORT_SYMBOLS_SITE_TABLE_H
 #define REPORT_SYMBOLS_SITE_TABLE_H
 
@@ -6,16 +6,13 @@
 
 #include <stdio.h>
 
-/* `path` is printable, and "" if unknown. Write the calls of a module after it, in ascending order
- * of address.
- */
-void site_table_write_module(FILE *out, const char *build_id, const char *path,
-                             enum module_state state);
-void site_table_write_call(FILE *out, uint64_t return_address, const struct location *location);
-
 struct site_table_module {
-    const char *build_id, *path;
+    const char *build_id, *path; /* printable, and "" if unknown */
     enum module_state state;
+    /* What tells a folder's builds apart if they have no id: this one was at the path from one Unix
+     * time until at least the other. Else zeros.
+     */
+    uint64_t from_ns, until_ns;
     size_t first_call, call_count;
 };
 
@@ -30,6 +27,18 @@ struct site_table {
     ARRAY(struct site_table_module) modules;
     ARRAY(struct site_table_call) calls;
 };
+
+/* Write the calls of a module after it, in ascending order of address. */
+void site_table_write_module(FILE *out, const struct site_table_module *module);
+void site_table_write_call(FILE *out, uint64_t return_address, const struct location *location);
+
+/* Add them in the same order. The strings are not copied. */
+void site_table_add_module(struct site_table *table, struct site_table_module module);
+void site_table_add_call(struct site_table *table, uint64_t return_address,
+                         const struct location *location);
+
+/* Writes all that is in either, and where they differ what is in `added`. `earlier` was parsed. */
+void site_table_write_union(FILE *out, struct site_table *added, const struct site_table *earlier);
 
 /* Skips the lines that it does not understand. Strings are printable, and in the pool. */
 struct site_table site_table_parse(struct pool *pool, const char *text);

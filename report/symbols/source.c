@@ -5,16 +5,25 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { LONGEST_LINE = 160, LARGEST_FILE = 16 << 20 };
 
-uint64_t changed_unix_ns(const char *path)
+struct file_times file_times_of(const struct stat *status)
+{
+    return (struct file_times){
+        status->st_mtim.tv_sec * UINT64_C(1000000000) + status->st_mtim.tv_nsec,
+        status->st_ctim.tv_sec * UINT64_C(1000000000) + status->st_ctim.tv_nsec};
+}
+
+static bool is_source_that_ran(const struct location *location)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return 0;
-    return status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
+    if (!location->source_limits || !location->file || stat(location->file, &status) != 0 ||
+        !S_ISREG(status.st_mode))
+        return false;
+    struct file_times times = file_times_of(&status);
+    return times.written_ns <= location->source_limits->written_ns &&
+           times.placed_ns <= location->source_limits->placed_ns;
 }
 
 /* Runs of white space become one space, and none is left at either end. */
@@ -41,9 +50,8 @@ static const char *cut_short(struct pool *pool, const char *line)
 
 const char *source_line(struct pool *pool, const struct location *location)
 {
-    uint64_t changed_ns = location->file && location->line ? changed_unix_ns(location->file) : 0;
     FILE *file =
-        changed_ns && changed_ns <= location->built_unix_ns ? fopen(location->file, "re") : NULL;
+        location->line && is_source_that_ran(location) ? fopen(location->file, "re") : NULL;
     if (!file)
         return NULL;
     char *line = NULL;

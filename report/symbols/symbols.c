@@ -2,7 +2,8 @@
  *
  * 1. Find the module's files (binaries.c). They must be of the build that ran.
  * 2. Look the address up: in DWARF for lines and inlined functions (lines.c), else in the symbol
- *    table for a name. A pack brings the answers that its sender got (site_table.c).
+ *    table for a name. A pack brings the answers that its sender got, and a run's folder those
+ *    of its first report, which outlast a rebuild (site_table.c).
  * 3. Decide whose code each location is (ownership.c).
  *
  * Say that app+0x1a2b lies in cl::copy, inlined into upload. That gives two locations:
@@ -27,16 +28,23 @@
 
 enum { MAX_NOTES = 20 };
 
+struct known_call {
+    uint64_t return_address;
+    struct resolved_call resolved;
+};
+
 struct module {
     struct module_identity identity;
     const char *name; /* printable */
     bool has_looked_for_files;
     struct module_files files;
-    const struct site_table_module *packed;
+    const struct site_table_module *listed; /* in the trace's table */
+    ARRAY(struct known_call) calls;
     struct location script; /* of a script's function: all but the line */
     const char *note;
-    uint64_t built_unix_ns;
-    bool gave_line; /* for some call, so it needs no note */
+    struct file_times source_limits;
+    bool gave_line;        /* for some call, so it needs no note... */
+    bool has_unsaved_call; /* ...unless it lost others, which were made after the table */
 };
 
 struct symbols {
@@ -47,11 +55,11 @@ struct symbols {
     const char *unread_scripts_note;
     bool is_pack;
     bool has_folders;
-    struct site_table packed;
-    uint64_t recorded_unix_ns;
+    struct site_table table;
+    uint64_t first_start_ns, last_start_ns; /* of the trace's processes, in Unix time */
     struct index module_numbers, script_numbers, call_numbers;
     ARRAY(struct module *) modules, scripts;
-    ARRAY(struct resolved_call) calls;
+    ARRAY(uint32_t) call_places;  /* by number: the call's index in its module */
     ARRAY(struct module *) noted; /* those in which some call had no line */
 };
 
@@ -88,10 +96,12 @@ struct symbols *symbols_open(const struct trace *trace, const struct symbol_opti
     keep_patterns(symbols, options);
     symbols->has_folders = options->folders.count > 0;
     symbols->is_pack = trace->packed_symbols != NULL;
-    if (symbols->is_pack)
-        symbols->packed = site_table_parse(symbols->pool, trace->packed_symbols);
-    if (trace->files.count)
-        symbols->recorded_unix_ns = trace->files.items[0].header.start_unix_ns;
+    symbols->table = site_table_parse(
+        symbols->pool, symbols->is_pack ? trace->packed_symbols : text_or(trace->saved_sites, ""));
+    if (trace->files.count) {
+        symbols->first_start_ns = trace->files.items[0].header.start_unix_ns;
+        symbols->last_start_ns = trace->files.items[trace->files.count - 1].header.start_unix_ns;
+    }
     return symbols;
 }
 
@@ -102,10 +112,14 @@ void symbols_close(struct symbols *symbols)
     index_free(&symbols->module_numbers);
     index_free(&symbols->call_numbers);
     index_free(&symbols->script_numbers);
+    EACH (module, symbols->modules)
+        free((*module)->calls.items);
+    EACH (script, symbols->scripts)
+        free((*script)->calls.items);
     FREE_ALL(symbols->patterns.own_code.items, symbols->patterns.library_code.items,
-             symbols->modules.items, symbols->scripts.items, symbols->calls.items,
+             symbols->modules.items, symbols->scripts.items, symbols->call_places.items,
              symbols->noted.items);
-    site_table_free(&symbols->packed);
+    site_table_free(&symbols->table);
     binaries_close(symbols->binaries);
     pool_destroy(symbols->pool);
     free(symbols);
@@ -125,6 +139,22 @@ static const char *module_build_id(struct symbols *symbols, const struct module 
     return build_id_text(symbols->pool, module->identity.build_id, module->identity.build_id_size);
 }
 
+/* A folder may hold runs of several builds. So where no id tells them apart, its table counts only
+ * if every process began while the listed build was in place.
+ */
+static const struct site_table_module *find_in_table(struct symbols *symbols,
+                                                     const struct module *module)
+{
+    const struct site_table_module *listed =
+        site_table_module(&symbols->table, module_build_id(symbols, module),
+                          printable_text(symbols->pool, module->identity.path));
+    if (!listed || symbols->is_pack || *listed->build_id)
+        return listed;
+    return listed->from_ns <= symbols->first_start_ns && symbols->last_start_ns <= listed->until_ns
+               ? listed
+               : NULL;
+}
+
 /* Called only when a module is needed: unpacking libc's debug information alone takes longer than
  * the rest of a short report. A pack's paths are those of another machine, so nothing that it names
  * is opened here.
@@ -134,18 +164,27 @@ static void find_module_files(struct symbols *symbols, struct module *module)
     if (module->has_looked_for_files)
         return;
     module->has_looked_for_files = true;
-    if (symbols->is_pack) {
-        const char *path = printable_text(symbols->pool, module->identity.path);
-        module->packed =
-            site_table_module(&symbols->packed, module_build_id(symbols, module), path);
-        module->files.state = module->packed ? module->packed->state : MODULE_MISSING;
-    } else {
-        find_installed_files(symbols->binaries, &module->identity, symbols->recorded_unix_ns,
+    module->listed = find_in_table(symbols, module);
+    if (symbols->is_pack)
+        module->files.state = MODULE_MISSING;
+    else
+        find_installed_files(symbols->binaries, &module->identity, symbols->first_start_ns,
                              &module->files);
-        if (module->files.state == MODULE_FOUND)
-            module->built_unix_ns = changed_unix_ns(module->identity.path);
-    }
+    /* Unpacking a tree places its files in any order, so only the run bounds that time. */
+    uint64_t built_ns = module->files.installed.written_ns;
+    module->source_limits = (struct file_times){built_ns, MAX(built_ns, symbols->first_start_ns)};
     find_supplied_files(symbols->binaries, &module->identity, &module->files);
+}
+
+static bool is_installed(const struct module *module)
+{
+    return module->has_looked_for_files && module->files.state == MODULE_FOUND;
+}
+
+static enum module_state state_of(const struct module *module)
+{
+    bool is_listed = module->listed && !is_installed(module) && !module->has_unsaved_call;
+    return is_listed ? module->listed->state : module->files.state;
 }
 
 struct module *symbols_module(struct symbols *symbols, const struct module_identity *given)
@@ -187,11 +226,12 @@ struct module *symbols_script(struct symbols *symbols, const char *file, const c
      * that a trace cannot have just any file quoted.
      */
     bool is_readable = !symbols->is_pack && strcmp(text_or(strrchr(file, '.'), ""), ".py") == 0;
+    module->source_limits = (struct file_times){symbols->first_start_ns, symbols->first_start_ns};
     module->script = (struct location){
         .module = "python",
         .function = *function ? printable_text(pool, function) : NULL,
         .file = *file ? source_path(pool, NULL, file) : NULL,
-        .built_unix_ns = is_readable ? symbols->recorded_unix_ns : 0,
+        .source_limits = is_readable ? &module->source_limits : NULL,
         .ownership = ownership,
         .is_binding = ownership == CODE_OF_BINDING,
     };
@@ -208,7 +248,7 @@ enum module_state symbols_module_state(struct symbols *symbols,
 {
     struct module *found = symbols_module(symbols, module);
     find_module_files(symbols, found);
-    return found->files.state;
+    return state_of(found);
 }
 
 static size_t locate_in_files(struct symbols *symbols, struct module *module, uint64_t address,
@@ -225,8 +265,9 @@ static size_t locate_in_files(struct symbols *symbols, struct module *module, ui
     return count;
 }
 
-/* Debug files from --symbols win over a pack's own table, which may be redacted, unless the table
- * tells more.
+/* The module's files win over the trace's table, which may be redacted, unless the table tells
+ * more. No source is quoted for a line from the table: nothing shows that it is still the one that
+ * ran.
  */
 static size_t locate(struct symbols *symbols, struct module *module, uint64_t return_address,
                      struct location nest[MAX_INLINE_DEPTH])
@@ -239,20 +280,22 @@ static size_t locate(struct symbols *symbols, struct module *module, uint64_t re
     find_module_files(symbols, module);
     uint64_t address = return_address ? return_address - 1 : 0;
     size_t count = locate_in_files(symbols, module, address, nest);
-    struct location packed[MAX_INLINED_LOCATIONS];
-    size_t packed_count =
-        module->packed ? site_table_find(&symbols->packed, module->packed, return_address, packed)
+    struct location listed[MAX_INLINED_LOCATIONS];
+    size_t listed_count =
+        module->listed ? site_table_find(&symbols->table, module->listed, return_address, listed)
                        : 0;
-    bool uses_packed = packed_count && !nest[0].line && (packed[0].line || !nest[0].function);
-    if (uses_packed) {
-        count = packed_count;
-        memcpy(nest, packed, count * sizeof *nest);
+    bool uses_table = listed_count && !nest[0].line && (listed[0].line || !nest[0].function);
+    if (uses_table) {
+        count = listed_count;
+        memcpy(nest, listed, count * sizeof *nest);
     }
+    module->has_unsaved_call |= !listed_count && !is_installed(module) && !module->files.lines;
     for (size_t i = 0; i < count; i++) {
         nest[i].module = module->name;
         nest[i].address = address;
-        nest[i].built_unix_ns = module->built_unix_ns;
-        if (!uses_packed)
+        if (!uses_table && is_installed(module))
+            nest[i].source_limits = &module->source_limits;
+        if (!uses_table)
             nest[i].ownership = native_ownership(module->identity.path, &nest[i]);
         nest[i].is_binding = nest[i].ownership == CODE_OF_BINDING;
     }
@@ -279,20 +322,29 @@ static const char *describe_lack(struct symbols *symbols, const struct module *m
         [MODULE_MISSING] = "was not found where it ran",
         [MODULE_REBUILT] = "has changed since the run",
     };
+    struct pool *pool = symbols->pool;
+    enum module_state state = state_of(module);
     const char *id = module_build_id(symbols, module);
-    const char *again =
-        module->files.state == MODULE_FOUND ? "build it with -g and record again" : "record again";
-    const char *lack = pool_printf(symbols->pool, "%s %s, so its calls have no source lines",
-                                   module->name, causes[module->files.state]);
+    const char *lack = pool_printf(pool, "%s %s, so %sits calls have no source lines", module->name,
+                                   causes[state], module->gave_line ? "some of " : "");
+    const char *again = state == MODULE_FOUND
+                            ? "build it with -g and record again"
+                            : "record again, and let the run write its report, which saves them";
     if (!*id)
-        return pool_printf(symbols->pool, "%s: %s.", lack, again);
+        return pool_printf(pool, "%s: %s.", lack, again);
     if (symbols->has_folders)
-        return pool_printf(symbols->pool,
+        return pool_printf(pool,
                            "%s, and --symbols gave no debug file with build id %s: add one, or %s.",
                            lack, id, again);
-    return pool_printf(symbols->pool,
-                       "%s: %s, or give --symbols a folder with a debug file of build id %s.", lack,
-                       again, id);
+    if (state == MODULE_FOUND)
+        return pool_printf(pool,
+                           "%s: %s, or give --symbols a folder with a debug file of build id %s.",
+                           lack, again, id);
+    return pool_printf(pool,
+                       "%s: give --symbols a folder with the build that ran (build id %s), which "
+                       "building the same source in the same place usually gives. A run saves its "
+                       "lines in " SAVED_SITES_NAME " only when it writes its report.",
+                       lack, id);
 }
 
 void symbols_note_lack(struct symbols *symbols, struct module *module)
@@ -318,16 +370,19 @@ struct resolved_call symbols_call(struct symbols *symbols, struct module *module
 {
     uint64_t key[] = {(uintptr_t)module, return_address};
     uint32_t number = index_add(&symbols->call_numbers, key, sizeof key);
-    if (number < symbols->calls.count)
-        return symbols->calls.items[number];
+    if (number < symbols->call_places.count)
+        return module->calls.items[symbols->call_places.items[number]].resolved;
     struct location nest[MAX_INLINE_DEPTH];
     size_t count = thin_out(nest, locate(symbols, module, return_address, nest));
     module->gave_line |= nest[0].line > 0;
     for (size_t i = 0; i < count; i++)
         nest[i].ownership = chosen_ownership(&symbols->patterns, module->identity.path, &nest[i],
                                              symbols->pattern_is_used);
-    return *APPEND(symbols->calls) = (struct resolved_call){
-               obstack_copy(&symbols->pool->stack, nest, count * sizeof *nest), count};
+    struct resolved_call call = {obstack_copy(&symbols->pool->stack, nest, count * sizeof *nest),
+                                 count};
+    *APPEND(symbols->call_places) = module->calls.count;
+    *APPEND(module->calls) = (struct known_call){return_address, call};
+    return call;
 }
 
 size_t symbols_resolve(struct symbols *symbols, const struct module_identity *module,
@@ -339,6 +394,49 @@ size_t symbols_resolve(struct symbols *symbols, const struct module_identity *mo
         symbols_note_lack(symbols, found);
     memcpy(locations, call.locations, call.count * sizeof *locations);
     return call.count;
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+    const struct known_call *a = left, *b = right;
+    return COMPARE(a->return_address, b->return_address);
+}
+
+static void add_to_table(struct symbols *symbols, const struct module *module,
+                         struct site_table *table)
+{
+    struct site_table_module entry = {.build_id = module_build_id(symbols, module),
+                                      .path = printable_text(symbols->pool, module->identity.path),
+                                      .state = MODULE_FOUND};
+    if (!*entry.build_id) {
+        entry.from_ns = module->files.installed.placed_ns;
+        entry.until_ns = symbols->last_start_ns;
+    }
+    site_table_add_module(table, entry);
+    ARRAY(struct known_call) sorted = {0};
+    EACH (call, module->calls)
+        *APPEND(sorted) = *call;
+    SORT(sorted, compare_calls);
+    EACH (call, sorted) {
+        for (size_t i = 0; i < call->resolved.count; i++) {
+            /* --own-code and --library-code hold only for the command that they are given to. */
+            struct location location = call->resolved.locations[i];
+            location.ownership = native_ownership(module->identity.path, &location);
+            site_table_add_call(table, call->return_address, &location);
+        }
+    }
+    free(sorted.items);
+}
+
+void symbols_write_table(struct symbols *symbols, const char *earlier, FILE *out)
+{
+    struct site_table added = {0}, parsed = site_table_parse(symbols->pool, earlier);
+    EACH (module, symbols->modules)
+        if (is_installed(*module))
+            add_to_table(symbols, *module, &added);
+    site_table_write_union(out, &added, &parsed);
+    site_table_free(&added);
+    site_table_free(&parsed);
 }
 
 static const char *unused_pattern_note(const struct symbols *symbols, size_t number)
@@ -362,7 +460,7 @@ const char *symbols_note(const struct symbols *symbols, size_t index)
     size_t seen = 0;
     for (size_t i = 0; i < symbols->noted.count; i++) {
         const struct module *module = symbols->noted.items[i];
-        if (module->gave_line || seen++ < index)
+        if ((module->gave_line && !module->has_unsaved_call) || seen++ < index)
             continue;
         if (index == MAX_NOTES)
             return "More modules than these have no source lines.";

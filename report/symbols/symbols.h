@@ -4,6 +4,8 @@
 
 #include "report/trace/trace.h"
 
+#include <stdio.h>
+
 struct symbol_options {
     ARRAY(const char *) folders; /* searched by build id, at any depth */
     bool use_debuginfod;
@@ -35,8 +37,8 @@ struct location {
     const char *file; /* absolute where the debug information allows */
     uint32_t line;
     uint64_t address; /* within the call instruction, as addr2line takes it */
-    /* A source file that changed after this is not the one that ran; 0 if none can be trusted. */
-    uint64_t built_unix_ns;
+    /* A source file with later times is not the one that ran; NULL if none can be trusted. */
+    const struct file_times *source_limits;
     enum ownership ownership;
     bool is_binding; /* in a binding or a runtime, whatever the options say */
 };
@@ -76,10 +78,15 @@ void symbols_note_unread_scripts(struct symbols *symbols, struct module *interpr
 size_t symbols_resolve(struct symbols *symbols, const struct module_identity *module,
                        uint64_t return_address, struct location locations[MAX_INLINED_LOCATIONS]);
 
-/* What is, or was when it was packed, at a module's recorded path. */
+/* What is at a module's recorded path, or was when its sites were packed or saved. */
 enum module_state { MODULE_FOUND, MODULE_MISSING, MODULE_REBUILT, MODULE_STATE_COUNT };
 enum module_state symbols_module_state(struct symbols *symbols,
                                        const struct module_identity *module);
+
+/* Writes a table of sites for the run's folder: the calls resolved so far whose modules are here,
+ * added to the `earlier` table's text. It opens no file.
+ */
+void symbols_write_table(struct symbols *symbols, const char *earlier, FILE *out);
 
 /* Sentences on what kept calls from having their lines, with the remedy; NULL after the last. */
 const char *symbols_note(const struct symbols *symbols, size_t index);

@@ -99,6 +99,12 @@ void unmap_file(const unsigned char *bytes, size_t size)
         sigaction(SIGBUS, &earlier_action, NULL);
 }
 
+const char *parent_folder(struct pool *pool, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? pool_printf(pool, "%.*s", (int)(slash - path) + (slash == path), path) : ".";
+}
+
 bool make_folder(const char *path)
 {
     char *parent = strdupa(path);

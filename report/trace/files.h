@@ -18,6 +18,9 @@ char *read_text_file(struct pool *pool, const char *path, size_t limit, const ch
 const unsigned char *map_file(int descriptor, size_t size);
 void unmap_file(const unsigned char *bytes, size_t size);
 
+/* The folder that holds a file; "." if the path names none. */
+const char *parent_folder(struct pool *pool, const char *path);
+
 /* With its parents, unless the name is taken. False on failure, with errno set. */
 bool make_folder(const char *path);
 

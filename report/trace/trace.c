@@ -44,15 +44,17 @@ static void add_folder_entry(struct trace *trace, const char *name)
         add_loss(trace, name, problem);
 }
 
-static void add_folder_calibration(struct trace *trace)
+/* Of a file that a run's folder may hold beside its traces; NULL if there is none to use. */
+static const char *read_companion(struct pool *pool, const char *folder, const char *name,
+                                  size_t limit)
 {
-    const char *path = pool_printf(trace->pool, "%s/calibration.json", trace->path);
-    const char *problem;
+    const char *path = pool_printf(pool, "%s/%s", folder, name), *problem;
     if (access(path, F_OK) != 0)
-        return;
-    trace->calibration = read_text_file(trace->pool, path, MAX_CALIBRATION_BYTES, &problem);
-    if (!trace->calibration)
-        complain("ignoring %s: %s", printable_text(trace->pool, path), problem);
+        return NULL;
+    const char *text = read_text_file(pool, path, limit, &problem);
+    if (!text)
+        complain("ignoring %s: %s", printable_text(pool, path), problem);
+    return text;
 }
 
 /* macOS puts a "._" twin beside each file that it copies. */
@@ -168,7 +170,10 @@ static const char *open_folder(struct trace *trace)
         return trace->losses.items[0];
     leave_out_copies(trace);
     note_lost_siblings(trace);
-    add_folder_calibration(trace);
+    trace->calibration =
+        read_companion(trace->pool, trace->path, "calibration.json", MAX_CALIBRATION_BYTES);
+    trace->saved_sites =
+        read_companion(trace->pool, trace->path, SAVED_SITES_NAME, MAX_PACK_TEXT_BYTES);
     return NULL;
 }
 
@@ -184,6 +189,9 @@ static const char *open_file(struct trace *trace)
     problem = looks_like_pack(descriptor) ? pack_read(trace, descriptor)
                                           : add_process(trace, descriptor, basename(trace->path));
     close(descriptor);
+    if (!problem && !trace->packed_symbols)
+        trace->saved_sites = read_companion(trace->pool, parent_folder(trace->pool, trace->path),
+                                            SAVED_SITES_NAME, MAX_PACK_TEXT_BYTES);
     return problem;
 }
 

@@ -36,6 +36,8 @@ static inline void note_damage(struct trace_file *file)
     __atomic_store_n(&file->damaged, true, __ATOMIC_RELAXED);
 }
 
+#define SAVED_SITES_NAME "cltap-sites.tsv"
+
 struct trace {
     struct pool *pool;
     const char *path;
@@ -44,6 +46,7 @@ struct trace {
     ARRAY(const char *) notes;      /* the same, for each that was only a copy of another */
     const char *calibration;        /* the JSON text of calibration.json in the folder or pack */
     const char *packed_symbols;     /* a pack's resolved call sites, for symbols.h */
+    const char *saved_sites;        /* the same, as the run left them in its folder */
     const char *key_id;             /* of the key that a pack was redacted with, if it says */
     size_t resident_bytes;          /* of all its files */
 };

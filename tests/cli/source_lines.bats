@@ -31,3 +31,16 @@ build_and_record() {
         expect_report trace '.findings[0].source | endswith("éé...")'
     done
 }
+
+@test "an older file that is moved into place is not shown, nor any for a saved line" {
+    cp "$ROOT/tests/programs/pair_stall_finish.c" app.c
+    cp app.c older.c
+    build_and_record
+    simulated cltap run --quiet -o saved -- ./app slow
+    mv app elsewhere
+    expect_report saved '.findings[0] | .site.line > 0 and .source == null'
+    mv elsewhere app
+    expect_report saved '.findings[0].source != null'
+    mv older.c app.c
+    expect_report saved '.findings[0] | .site.line > 0 and .source == null'
+}
