@@ -111,7 +111,7 @@ void trace_create(const struct cltap_header *contents)
     struct cltap_header *mapped = NULL;
     if (file >= 0 && fstat(file, &identity) == 0 && reserve(file, 0, CLTAP_BLOCK_SIZE))
         mapped = pages_map(file, 0, CLTAP_BLOCK_SIZE);
-    int error = errno;
+    int error = errno == ENOENT && run_folder_error() ? run_folder_error() : errno;
     if (file >= 0)
         close(file);
     else

@@ -24,6 +24,14 @@
 enum { MAX_ENVIRONMENT = 1 << 20, LOCK_TRIES = 200, LOCK_PAUSE_US = 1000 };
 
 static char folder[PATH_MAX];
+static int folder_error;
+
+/* A missing parent is never the cause: the failure to make that parent is. */
+static void make_folder(void)
+{
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST && errno != ENOENT)
+        folder_error = errno;
+}
 
 /* The variables that a process was started with. */
 struct environment {
@@ -97,7 +105,7 @@ static void find_or_make_folder_in(const char *place, const char *run)
         snprintf(program, sizeof program, "%s", program_invocation_short_name);
         make_plain(program);
         format_path(folder, "%s/cltap-%s-%s", place, program, run);
-        mkdir(folder, 0777);
+        make_folder();
     }
     if (locked >= 0)
         close(locked);
@@ -124,10 +132,10 @@ static void make_folder_and_parents(void)
 {
     for (char *slash = folder; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        mkdir(folder, 0777);
+        make_folder();
         *slash = '/';
     }
-    mkdir(folder, 0777);
+    make_folder();
 }
 
 const char *run_folder(void)
@@ -141,6 +149,11 @@ const char *run_folder(void)
         choose_default_folder();
     }
     return folder;
+}
+
+int run_folder_error(void)
+{
+    return folder_error;
 }
 
 bool trace_file_path(char *path, const char *in_folder, pid_t pid, int number)

@@ -13,4 +13,7 @@ bool trace_file_path(char *path, const char *in_folder, pid_t pid, int number);
 /* Its absolute path, made if it can be. A failure shows when a file is created there. */
 const char *run_folder(void);
 
+/* The errno with which making it failed, or 0. */
+int run_folder_error(void);
+
 #endif

@@ -76,6 +76,8 @@ expect_loss() {
     touch file
     run -0 preloaded CLTAP_OUTPUT=file/trace habits write 1
     [[ $output == *"$PWD/file/trace: Not a directory"*CLTAP_OUTPUT*'done' ]]
+    run -0 preloaded CLTAP_OUTPUT=/sys/new/trace habits write 1
+    [[ $output == *'/sys/new/trace: '* && $output != *'No such file'* ]]
     observer queues >bare.out
     preloaded CLTAP_OUTPUT=/proc/trace observer queues | diff bare.out -
 }
