@@ -81,7 +81,7 @@ static void list_supplied_files(struct binaries *binaries, const char *folder)
     FTS *tree = fts_open((char *[]){pool_printf(pool, "%s", folder), NULL}, FTS_LOGICAL, NULL);
     for (FTSENT *entry; tree && (entry = fts_read(tree));) {
         if (entry->fts_level == FTS_ROOTLEVEL && entry->fts_errno)
-            complain("cannot look for symbols in %s: %s", printable_text(pool, folder),
+            complain("warning: --symbols %s is ignored: %s", printable_text(pool, folder),
                      strerror(entry->fts_errno));
         if (entry->fts_info != FTS_F)
             continue;
