@@ -18,6 +18,9 @@ SYSROOT_FLAGS = --sysroot=$(SYSROOT) -isystem $(SYSROOT)/usr/include -B$(SYSROOT
 	-L$(SYSROOT)/usr/lib64 -Wl,-rpath-link,$(SYSROOT)/lib64 \
 	-idirafter /usr/include -idirafter /usr/include/$(shell $(CC) -print-multiarch)
 
+# So that the last line of `make dist` is its result, and not "Leaving directory".
+MAKEFLAGS += --no-print-directory
+
 .PHONY: deb dist tarball on-sysroot
 
 deb: all $(BUILD)/cltap.1

@@ -11,6 +11,7 @@ cd "$stage"
 
 strip --strip-unneeded -R .comment "$tree/usr/bin/cltap" "$tree"/usr/lib/cltap/*.so
 mv "$docs/LICENSE" "$docs/copyright"
+sed -i 's/](LICENSE)/](copyright)/' "$docs/README.md"
 cat >debian/changelog <<EOF
 cltap ($version) unstable; urgency=medium
 

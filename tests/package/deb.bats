@@ -33,6 +33,9 @@ setup() {
     "${dpkg[@]}" --install "$DEB" 2>&1 | grep -v 'files list file for package'
     "${dpkg[@]}" --status cltap | grep -x 'Status: install ok installed'
     expect_main_job "$PWD/root/usr"
+    for page in root/usr/share/doc/cltap/{.,docs}/*.md; do
+        sed -nE 's/.*\]\(([^):#]+)[#)].*/\1/p' "$page" | (cd "${page%/*}" && xargs -r ls >/dev/null)
+    done
     "${dpkg[@]}" --purge cltap 2>/dev/null
     [[ -z $(find root -type f) ]]
 }
