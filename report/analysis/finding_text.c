@@ -58,7 +58,7 @@ const char *settling_command(const struct report *report, const struct finding *
                            program_text(model));
     bool is_watched = false;
     EACH (edit, finding->edits)
-        is_watched |= edit->is_watched;
+        is_watched |= edit->is_watched && !finding->is_barred_in_flight;
     return finding->safety == SAFETY_CHECK && (is_watched || try_applies(model, finding))
                ? try_command(model)
                : NULL;

@@ -2,6 +2,7 @@
 #include "report/base/progress.h"
 #include "report/rules/crowding.h"
 #include "report/rules/edits.h"
+#include "report/rules/in_flight.h"
 #include "report/rules/loops.h"
 #include "report/rules/plans.h"
 #include "report/rules/pricing.h"
@@ -145,6 +146,7 @@ void findings_build(struct findings *findings, const struct model *model,
     EACH (candidate, search.candidates) {
         judge(&search, candidate);
         complete_edits(&search, candidate);
+        candidate->finding.is_barred_in_flight = is_barred_in_flight(&search, &candidate->finding);
     }
     make_plans(&search);
     progress_clear();

@@ -62,6 +62,7 @@ struct finding {
     struct index_list other_sites; /* that the edits change, besides `site` */
     uint32_t plan;                 /* see struct plan; 0 if it stands alone */
     bool is_outdone;               /* another finding changes the same lines, to better effect */
+    bool is_barred_in_flight;      /* the trace shows that `cltap try` could not make the fix */
 };
 
 /* Several findings about one loop. The list has them in a row, the safest first, with at most

@@ -9,6 +9,12 @@
 bool change_for_finding(const struct model *model, const struct finding *finding, uint32_t site,
                         enum cltap_action *action);
 
+/* Whether the trace shows that the applier would refuse the change at the finding's own line, or
+ * make the wait after all. For after the rules' pass.
+ */
+struct search;
+bool is_barred_in_flight(struct search *search, const struct finding *finding);
+
 /* Whether `cltap try` has a change for the finding that needs no more than this run has shown. */
 bool try_applies(const struct model *model, const struct finding *finding);
 
