@@ -14,6 +14,8 @@
 
 enum quantity_kind { QUANTITY_COUNT, QUANTITY_BYTES, QUANTITY_TIME, QUANTITY_SHARE };
 
+#define NEEDS_TIME_UNIT "needs a unit of time: ns, us, ms, s, min or h"
+
 static inline const char *quantity_skip_spaces(const char *text)
 {
     static const char no_break_space[] = "\u00a0";
@@ -65,7 +67,7 @@ static inline const char *parse_quantity(const char *text, enum quantity_kind ki
     static const char wrong_unit[][72] = {
         [QUANTITY_COUNT] = "is a count, which takes no unit",
         [QUANTITY_BYTES] = "needs a unit of size: B, kB, MB, GB, TB, KiB, MiB, GiB or TiB",
-        [QUANTITY_TIME] = "needs a unit of time: ns, us, ms, s, min or h",
+        [QUANTITY_TIME] = NEEDS_TIME_UNIT,
         [QUANTITY_SHARE] = "needs to be a percentage, such as 5%",
     };
     /* A recorded program may have set any locale. For this one, glibc allocates nothing. */
@@ -92,6 +94,16 @@ static inline const char *parse_quantity(const char *text, enum quantity_kind ki
         return kind == QUANTITY_COUNT || *unit ? "is not a whole number" : wrong_unit[kind];
     *value = kind == QUANTITY_SHARE ? number * scale : rounded;
     return NULL;
+}
+
+/* For an option or a variable: nobody means nanoseconds by a bare number there. */
+static inline const char *parse_time_with_unit(const char *text, double *ns)
+{
+    *ns = 0;
+    const char *fault = parse_quantity(text, QUANTITY_TIME, ns);
+    text = quantity_skip_spaces(text);
+    bool is_bare = !*quantity_skip_spaces(text + strspn(text, "0123456789"));
+    return *ns > 0 && is_bare ? NEEDS_TIME_UNIT : fault;
 }
 
 #endif

@@ -49,9 +49,11 @@ static inline const char *cltap_read_setting(enum cltap_setting_kind kind, const
     if (kind == CLTAP_SETTING_SIZE || kind == CLTAP_SETTING_TIME) {
         bool is_size = kind == CLTAP_SETTING_SIZE;
         double amount = 0;
-        if (parse_quantity(text, is_size ? QUANTITY_BYTES : QUANTITY_TIME, &amount) || !amount)
+        const char *fault = is_size ? parse_quantity(text, QUANTITY_BYTES, &amount)
+                                    : parse_time_with_unit(text, &amount);
+        if (fault || !amount)
             return is_size ? "write a size above zero, such as 512M"
-                           : "write a time above zero, such as 50ms";
+                           : "write a time above zero with its unit, such as 50ms";
         *value = (uint64_t)amount;
         return NULL;
     }

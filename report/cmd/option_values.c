@@ -66,7 +66,22 @@ void take_typed_time(void *field, const char *option, const char *text)
         fail("%s: '%s' %s", option, text, fault);
 }
 
+void take_time(void *field, const char *option, const char *text)
+{
+    double ns;
+    const char *fault = parse_time_with_unit(text, &ns);
+    if (fault)
+        fail("%s: '%s' %s", option, text, fault);
+    *(int64_t *)field = (int64_t)ns;
+}
+
 void take_timeout(void *field, const char *option, const char *text)
+{
+    take_time(field, option, text); /* to insist on a unit */
+    take_timeout_or_ns(field, option, text);
+}
+
+void take_timeout_or_ns(void *field, const char *option, const char *text)
 {
     double ns = option_quantity(option, text, QUANTITY_TIME);
     if (ns < 1e6 || ns > 86400e9)

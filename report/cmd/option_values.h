@@ -11,7 +11,11 @@ option_taker take_texts;      /* adds to an ARRAY(const char *) */
 option_taker take_numbers;    /* adds to an ARRAY(uint32_t) */
 option_taker take_share;      /* into a double */
 option_taker take_typed_time; /* into a struct typed_time */
-option_taker take_timeout;    /* into an int64_t, in nanoseconds */
+option_taker take_time;       /* into an int64_t, in nanoseconds; it needs a unit */
+option_taker take_timeout;    /* the same, from 1 ms to a day */
+
+/* Also takes a bare number, as cltap 0.1 did for `calibrate` and `doctor`. */
+option_taker take_timeout_or_ns;
 
 double option_quantity(const char *option, const char *text, enum quantity_kind kind);
 

@@ -6,6 +6,7 @@
 #include "report/base/numbers.h"
 #include "report/cmd/option_values.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stdio_ext.h>
@@ -16,18 +17,30 @@
 
 int choose_format(const char *named, const char *path, const char *const *formats, int usual)
 {
+    /* No verb writes those with no format, but a user may hope so. */
     static const char *const endings[][2] = {
-        {".html", "html"},   {".htm", "html"},     {".json", "json"}, {".md", "markdown"},
-        {".sarif", "sarif"}, {".xml", "junit"},    {".csv", "csv"},   {".json", "perfetto"},
-        {".db", "sqlite"},   {".sqlite", "sqlite"}};
+        {".html", "html"},   {".htm", "html"},      {".json", "json"}, {".md", "markdown"},
+        {".sarif", "sarif"}, {".xml", "junit"},     {".csv", "csv"},   {".json", "perfetto"},
+        {".db", "sqlite"},   {".sqlite", "sqlite"}, {".pdf", ""},      {".png", ""},
+        {".jpg", ""},        {".svg", ""},          {".doc", ""},      {".docx", ""},
+        {".xls", ""},        {".xlsx", ""},         {".yaml", ""},     {".yml", ""},
+        {".gz", ""},         {".zip", ""}};
     if (named)
         return choose("--format", named, formats);
     const char *ending = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
+    bool names_a_format = false;
+    for (size_t i = 0; ending && i < COUNT_OF(endings); i++) {
+        if (strcasecmp(ending, endings[i][0]) != 0)
+            continue;
+        names_a_format = true;
         for (int format = 0; formats[format]; format++)
-            if (strcasecmp(ending, endings[i][0]) == 0 &&
-                strcmp(formats[format], endings[i][1]) == 0)
+            if (strcmp(formats[format], endings[i][1]) == 0)
                 return format;
+    }
+    if (names_a_format && formats[usual])
+        complain("warning: %s will hold plain %s, as this command cannot write %s files; --help "
+                 "lists its formats",
+                 path, formats[usual], ending);
     return usual;
 }
 
@@ -42,6 +55,22 @@ bool is_plain_or_absent(const char *path)
     return lstat(path, &status) != 0 || S_ISREG(status.st_mode);
 }
 
+/* No output of cltap's begins as a program does, so this never refuses to replace an earlier one.
+ */
+static void protect_program(const char *path)
+{
+    struct stat status;
+    char start[SELFMAG] = "";
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!file)
+        return;
+    bool is_program = fread(start, sizeof start, 1, file) == 1 &&
+                      (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
+    fclose(file);
+    if (is_program)
+        fail("writing %s would replace a program or a library; choose another name", path);
+}
+
 void require_writable(const char *option, const char *path)
 {
     struct stat status;
@@ -49,6 +78,7 @@ void require_writable(const char *option, const char *path)
         return;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         fail("%s %s is a folder; name a file", option, path);
+    protect_program(path);
     if (is_plain_or_absent(path) ? access(dirname(strdupa(path)), W_OK) != 0
                                  : access(path, W_OK) != 0 && errno != ENOENT)
         fail("cannot write %s: %s; choose another place with %s", path, strerror(errno), option);
@@ -66,6 +96,7 @@ struct output output_open(const char *path)
 {
     if (means_stdout(path))
         return (struct output){.stream = stdout, .path = "standard output"};
+    protect_program(path);
     struct output output = {.path = path};
     if (is_plain_or_absent(path)) {
         size_t size = strlen(path) + 32;

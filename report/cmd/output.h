@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 /* The index in `formats` of the one that is `named`; with no name, of the one that the ending of
- * `path` stands for, or else `usual`. Both may be NULL.
+ * `path` stands for, or else `usual`, with a warning if the ending promises another. Both may be
+ * NULL.
  */
 int choose_format(const char *named, const char *path, const char *const *formats, int usual);
 
@@ -26,7 +27,7 @@ struct output {
     char *partial_path; /* NULL for stdout, a pipe or a device */
 };
 
-/* Both fail with the cause. */
+/* Both fail with the cause. A program or a library is never replaced. */
 struct output output_open(const char *path);
 void output_close(struct output *output);
 

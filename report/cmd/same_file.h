@@ -7,7 +7,9 @@
 /* The file need not exist yet. */
 bool is_same_file(const char *first, const char *second);
 
-/* Fails if the output, which may be NULL, is the trace or one of its processes' files. */
+/* Fails if the output, which may be NULL, is the trace, one of its processes' files, or a source
+ * file that its stacks name.
+ */
 void protect_trace(const char *trace_path, const char *output_path);
 
 #endif

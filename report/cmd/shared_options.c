@@ -10,15 +10,6 @@ enum { MAX_RULES = 64 };
 
 #define IN_ANALYSIS(field) offsetof(struct report_options, field)
 
-/* Nobody means nanoseconds by a bare number here. */
-static void take_time_with_unit(void *field, const char *option, const char *text)
-{
-    double ns = option_quantity(option, text, QUANTITY_TIME);
-    if (ns > 0 && strspn(text, "0123456789 ") == strlen(text))
-        fail("%s: '%s' needs a unit of time: ns, us, ms, s, min or h", option, text);
-    *(int64_t *)field = (int64_t)ns;
-}
-
 /* To the rules, a size of 0 means that none was given. */
 static void take_small_size(void *field, const char *option, const char *text)
 {
@@ -64,7 +55,7 @@ const struct verb_option judging_options[] = {
      .help = "The saving that makes a warning (default 5%)"},
     {"--critical", "PERCENT", take_share, IN_ANALYSIS(rules.critical_share),
      .help = "The saving that is critical (default 25%)"},
-    {"--min-saving", "TIME", take_time_with_unit, IN_ANALYSIS(rules.min_saving_ns),
+    {"--min-saving", "TIME", take_time, IN_ANALYSIS(rules.min_saving_ns),
      .help = "No warning for a smaller saving (default 1ms)"},
     {"--small", "SIZE", take_small_size, IN_ANALYSIS(rules.small_bytes),
      .help = "The largest small transfer (default: by the device)"},
@@ -130,7 +121,7 @@ const struct verb_option process_options[] = {
 const struct verb_option driver_options[] = {
     {"--library", "FILE", take_text, offsetof(struct driver_choice, library),
      .help = "Use this loader, or a driver with none, such as\nlibmali.so"},
-    {"--timeout", "TIME", take_timeout, offsetof(struct driver_choice, timeout_ns),
+    {"--timeout", "TIME", take_timeout_or_ns, offsetof(struct driver_choice, timeout_ns),
      .help = "Give up on a driver that is silent for TIME\n(default 15s)"},
     {0},
 };

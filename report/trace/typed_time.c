@@ -11,12 +11,9 @@ static const char *parse_length(const char *text, struct typed_time *typed)
     typed->kind = *text == '-' ? TYPED_BEFORE_END : TYPED_AFTER_START;
     text += *text == '-';
     double ns;
-    const char *fault = parse_quantity(text, QUANTITY_TIME, &ns);
+    const char *fault = parse_time_with_unit(text, &ns);
     if (fault)
         return fault;
-    /* Nobody means nanoseconds by a bare number here. */
-    if (ns > 0 && text[strspn(text, "0123456789 \t\r\n")] == '\0')
-        return "needs a unit of time: ns, us, ms, s, min or h";
     typed->ns = MIN(ns, LONGEST_RUN_NS);
     return NULL;
 }
