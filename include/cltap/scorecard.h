@@ -11,7 +11,9 @@
 #define CLTAP_SCORECARD_VARIABLE "CLTAP_SCORECARDS"
 #define CLTAP_DIGEST_VARIABLE "CLTAP_SCORECARD_DIGEST"
 
-/* Why a change was not made at a call, or why a wait that it had put off was made after all. */
+/* Why a change was not made at a call, or, from CLTAP_FIRST_PAID_REASON, why one that was made won
+ * less than it might.
+ */
 #define CLTAP_REASONS(X)                                                                           \
     X(UNORDERED, "the queue runs commands out of order")                                           \
     X(THREADS, "another thread was in a call at the same time")                                    \
@@ -30,7 +32,9 @@
     X(UNSEEN, "the program can call an extension that cltap does not know")                        \
     X(PAID_FOR_QUERY, "the wait came back, as the program asked about an event")                   \
     X(PAID_FOR_QUEUE, "the wait came back, as the program used another queue")                     \
-    X(PAID_FOR_OTHER, "the wait came back, as the program released or shared something")
+    X(PAID_FOR_OTHER, "the wait came back, as the program released or shared something")           \
+    X(ONLY_STAGED, "the write was only staged: one with an event, a wait list or a sub-buffer "    \
+                   "cannot be merged")
 
 enum cltap_reason {
     CLTAP_MADE,

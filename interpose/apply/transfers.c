@@ -124,8 +124,13 @@ static enum cltap_reason merge(struct call *call, struct queue *queue, const str
                                const struct change *change)
 {
     enum cltap_reason reason = may_change(call, queue, write);
-    if (reason || !can_do_without_command(call, write))
-        return reason ? reason : stage(call, queue, write, change);
+    if (reason)
+        return reason;
+    if (!can_do_without_command(call, write)) {
+        if (!(reason = stage(call, queue, write, change)))
+            score(change, CLTAP_WHY_ONLY_STAGED);
+        return reason;
+    }
     if (held_write_extend(queue, write)) {
         memory_note_use(memory_of(write->buffer), queue, true);
     } else if (!(reason = may_stage(call, queue, write))) {

@@ -10,10 +10,11 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 /* The first run, the profile, the watch, the comparison of results and the last run. */
 enum { UNTIMED_RUNS = 5 };
-enum { DEFAULT_REPEATS = 5, MAX_REPEATS = 1000, STATUS_RESULTS_DIFFER = 1 };
+enum { DEFAULT_REPEATS = 5, MAX_REPEATS = 1000, MAX_STATUS = 255, STATUS_RESULTS_DIFFER = 1 };
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
 static const char *const formats[] = {"text", "json", "markdown", NULL};
@@ -22,6 +23,7 @@ struct request {
     struct runner runner;
     struct report_options analysis;
     size_t repeats;
+    int expected_status;
     enum format format;
     const char *path, *format_name, *plan_path;
 };
@@ -32,6 +34,14 @@ static void take_repeats(void *field, const char *option, const char *text)
     if (repeats < 1 || repeats > MAX_REPEATS || repeats != (double)(size_t)repeats)
         fail_usage(&try_verb, "%s takes a whole number from 1 to %d", option, MAX_REPEATS);
     *(size_t *)field = (size_t)repeats;
+}
+
+static void take_status(void *field, const char *option, const char *text)
+{
+    double status = option_quantity(option, text, QUANTITY_COUNT);
+    if (status > MAX_STATUS)
+        fail_usage(&try_verb, "%s takes an exit status, from 0 to %d", option, MAX_STATUS);
+    *(int *)field = (int)status;
 }
 
 static void check_output(const char *option, const char *path, char **command)
@@ -98,6 +108,23 @@ static struct watched watch(struct request *request, const struct model *profile
     return watched;
 }
 
+/* Some programs always end with a status other than 0, so the experiment goes on. The warning lets
+ * the user stop it.
+ */
+static void note_failure(struct experiment *experiment, const struct request *request)
+{
+    int status = (int)experiment->unchanged.aspects[ASPECT_ENDING];
+    experiment->has_failed = WEXITSTATUS(status) != request->expected_status;
+    if (!experiment->has_failed)
+        return;
+    experiment->errors = request->runner.first_errors;
+    progress_clear();
+    if (!means_stdout(request->path) || request->format != FORMAT_TEXT)
+        show_last_words(&experiment->errors);
+    complain("warning: %s %s with no change made; trying it all the same",
+             request->runner.command[0], experiment->unchanged.ending);
+}
+
 static int run(int argc, char **argv)
 {
     static struct request request;
@@ -113,8 +140,11 @@ static int run(int argc, char **argv)
     struct experiment experiment = {.program = {run_with_changes, runner, runner->check},
                                     .repeats = request.repeats};
     experiment.unchanged = run_with_changes(runner, &experiment.changes, 0, false, 0);
-    struct report *report =
-        report_build(run_with_recorder(runner, "CLTAP_HASH"), &request.analysis);
+    note_failure(&experiment, &request);
+    const char *profile = run_with_recorder(runner, "CLTAP_HASH");
+    protect_trace(profile, request.path);
+    protect_trace(profile, request.plan_path);
+    struct report *report = report_build(profile, &request.analysis);
     if (!report)
         return STATUS_BAD_INPUT;
     experiment.report = report;
@@ -142,6 +172,8 @@ static const struct verb_option options[] = {
              "runs after the program, and reads the program's output"},
     {"--save-plan", "FILE", take_text, IN_REQUEST(plan_path),
      .help = "Save the changes, for 'cltap apply'"},
+    {"--expect-status", "N", take_status, IN_REQUEST(expected_status),
+     .help = "The program's normal exit status (default 0)"},
     {"--timeout", "TIME", take_timeout, IN_REQUEST(runner.timeout_ns),
      .help = "Give up on a run after TIME (default 10 minutes)"},
     {"--format", "FORMAT", take_text, IN_REQUEST(format_name),

@@ -28,7 +28,7 @@
 
 /* A later run may take 20 times as long as the first, plus 30 s, as profiling can slow it much. */
 enum { TIMEOUT_FACTOR = 20, TIMEOUT_SECONDS = 30, FIRST_TIMEOUT_SECONDS = 600 };
-enum { LONG_RUN_SECONDS = 10, SHOWN_ERROR_BYTES = 1000 };
+enum { LONG_RUN_SECONDS = 10, SHOWN_ERROR_BYTES = 2000 };
 enum { HUNG = 1 << 16 }; /* in place of a wait status, which is never this large */
 
 static const double PROFILING_DONE = 0.02;
@@ -209,18 +209,40 @@ static const char *ending_text(const struct runner *runner, int status)
     return pool_printf(runner->pool, "exited with status %d", WEXITSTATUS(status));
 }
 
+static struct last_words read_last_words(const struct runner *runner)
+{
+    struct last_words words = {0};
+    char text[SHOWN_ERROR_BYTES + 1];
+    FILE *file = fopen(own_file(runner, "stderr"), "re");
+    if (!file)
+        return words;
+    fseek(file, -SHOWN_ERROR_BYTES, SEEK_END);
+    size_t size = fread(text, 1, SHOWN_ERROR_BYTES, file);
+    fclose(file);
+    text[size] = '\0';
+    /* A carriage return ends a line of a progress bar. */
+    for (char *line = text; line < text + size; line += strlen(line) + 1) {
+        line[strcspn(line, "\r\n")] = '\0';
+        if (!*line)
+            continue;
+        if (words.count == COUNT_OF(words.lines))
+            memmove(words.lines, words.lines + 1, --words.count * sizeof *words.lines);
+        words.lines[words.count++] = printable_text(runner->pool, line);
+    }
+    return words;
+}
+
+void show_last_words(const struct last_words *words)
+{
+    progress_clear();
+    for (size_t i = 0; i < words->count; i++)
+        fprintf(stderr, "%s\n", words->lines[i]);
+}
+
 static void show_last_errors(const struct runner *runner)
 {
-    char text[SHOWN_ERROR_BYTES + 1] = "", *rest = text;
-    FILE *file = fopen(own_file(runner, "stderr"), "re");
-    progress_clear();
-    if (!file)
-        return;
-    fseek(file, -SHOWN_ERROR_BYTES, SEEK_END);
-    text[fread(text, 1, SHOWN_ERROR_BYTES, file)] = '\0';
-    fclose(file);
-    for (char *line; (line = strtok_r(rest, "\n", &rest));)
-        fprintf(stderr, "%s\n", printable_text(runner->pool, line));
+    struct last_words words = read_last_words(runner);
+    show_last_words(&words);
 }
 
 static void require_good_ending(const struct runner *runner, int status, const char *how)
@@ -330,6 +352,7 @@ struct run_result run_with_changes(void *state, const struct tried_changes *chan
         require_good_ending(runner, status, "with no change made");
     if (is_first) {
         require_commands(runner, status, has_commands);
+        runner->first_errors = read_last_words(runner);
         runner->first_run_ns = MAX(result.wall_ns, 1);
     }
     if (is_checked)

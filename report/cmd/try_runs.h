@@ -13,6 +13,7 @@ struct runner {
     const char *recorder, *applier;
     off_t input_offset;   /* where each run starts reading stdin; -1 if it gets none */
     int64_t first_run_ns; /* 0 until there has been one */
+    struct last_words first_errors;
 };
 
 /* Each function fails, with the cause, if the program cannot be tried. */
@@ -26,5 +27,8 @@ struct run_result run_with_changes(void *runner, const struct tried_changes *cha
 
 /* Returns the trace's folder. `variable` names a setting of the recorder's to turn on. */
 const char *run_with_recorder(struct runner *runner, const char *variable);
+
+/* On stderr. */
+void show_last_words(const struct last_words *words);
 
 #endif

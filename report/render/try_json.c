@@ -22,6 +22,33 @@ static json_t *timing_json(bool is_measured, const struct timing *timing, const 
                                     WHOLE(timing->most_ns), "process_ns", WHOLE(wall->median_ns));
 }
 
+static json_t *together_json(const struct experiment *experiment, const struct tried_change *change)
+{
+    if (!change->is_timed || !change->partners)
+        return json_null();
+    return json_pack("{s:o, s:I, s:s}", "predicted_ns",
+                     time_json(predicted_for_fix(experiment->report, &experiment->changes, change)),
+                     "measured_ns", WHOLE(saving_of(&change->fix_effect)), "effect",
+                     differences[change->fix_effect.difference]);
+}
+
+static json_t *compared_json(const struct experiment *experiment)
+{
+    static const char *const names[ASPECT_COUNT] = {"status", "data", "check"};
+    json_t *list = json_array();
+    for (int aspect = 0; aspect < ASPECT_COUNT; aspect++)
+        if (was_compared(experiment, aspect))
+            json_array_append_new(list, json_string(names[aspect]));
+    return list;
+}
+
+static json_t *failure_json(const struct experiment *experiment, const char *failure)
+{
+    return !failure ? json_null()
+                    : json_pack("{s:s, s:o}", "text", failure, "stderr",
+                                strings_json(experiment->errors.lines, experiment->errors.count));
+}
+
 static json_t *change_json(const struct experiment *experiment, size_t index, const char *remark)
 {
     static const char *const fates[] = {[FATE_KEPT] = "kept",
@@ -39,14 +66,14 @@ static json_t *change_json(const struct experiment *experiment, size_t index, co
         if (change->is_timed && change->partners & 1U << i)
             json_array_append_new(partners, json_integer(i));
     return json_pack(
-        "{s:s, s:s, s:o, s:I, s:I, s:o, s:o, s:s?, s:o, s:s, s:b, s:s?, s:o}", "action",
+        "{s:s, s:s, s:o, s:I, s:I, s:o, s:o, s:s?, s:o, s:o, s:s, s:b, s:s?, s:o}", "action",
         cltap_action_name(change->action), "function", function_name(change->site->function),
         "site", location_json(&change->site->location), "count", WHOLE(change->calls), "made",
         WHOLE(change->counts[CLTAP_MADE]), "predicted_ns", time_json(change->predicted_ns),
         "measured_ns", measured_json(change->is_timed, saving_of(&change->effect)), "effect",
         change->is_timed ? differences[change->effect.difference] : NULL, "timed_with", partners,
-        "fate", fates[change->fate], "in_plan", !!(experiment->saved_set & 1U << index), "remark",
-        remark, "reasons", reasons);
+        "together", together_json(experiment, change), "fate", fates[change->fate], "in_plan",
+        !!(experiment->saved_set & 1U << index), "remark", remark, "reasons", reasons);
 }
 
 json_t *try_json(const struct experiment *experiment, const struct try_words *words)
@@ -67,10 +94,15 @@ json_t *try_json(const struct experiment *experiment, const struct try_words *wo
     int64_t predicted =
         predicted_together(experiment->report, &experiment->changes, experiment->timed_set);
     return json_pack(
-        "{s:i, s:s, s:s, s:s, s:s, s:o, s:s?, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:s?, s:o}",
-        "schema", SCHEMA, "cltap", CLTAP_VERSION, "result", results[experiment->result], "summary",
-        words->verdict, "title", experiment->report->title, "same_results", same, "comparison",
-        words->comparison, "before_ns", measured_json(is_timed, span->before.median_ns), "after_ns",
+        "{s:i, s:s, s:s, s:o, s:o, s:s, s:o, s:o, s:s?, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:s?, "
+        "s:o}",
+        "schema", SCHEMA, "cltap", CLTAP_VERSION, "result", results[experiment->result], "failure",
+        failure_json(experiment, words->failure), "summary",
+        words->failure ? json_sprintf("%s %s", words->failure, words->verdict)
+                       : json_string(words->verdict),
+        "title", experiment->report->title, "same_results", same, "compared",
+        compared_json(experiment), "comparison", words->comparison, "before_ns",
+        measured_json(is_timed, span->before.median_ns), "after_ns",
         measured_json(is_timed, span->after.median_ns), "predicted_ns", time_json(predicted),
         "repeats", WHOLE(experiment->repeats), "before",
         timing_json(is_timed, &span->before, &wall->before), "after",

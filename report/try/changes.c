@@ -319,3 +319,11 @@ int64_t predicted_together(const struct report *report, const struct tried_chang
         found += MAX(finding->saving_ns, 0);
     return !tried ? UNMEASURED : tried == found ? total : MIN(sum, total);
 }
+
+int64_t predicted_for_fix(const struct report *report, const struct tried_changes *changes,
+                          const struct tried_change *change)
+{
+    return change->is_timed && change->partners
+               ? predicted_together(report, changes, fix_of(changes, change))
+               : change->predicted_ns;
+}

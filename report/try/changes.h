@@ -28,14 +28,15 @@ struct tried_change {
     ARRAY(struct call_address) addresses;
     uint64_t calls;
     int64_t predicted_ns;   /* for the finding's fix by hand; or UNMEASURED */
-    change_set partners;    /* the other lines of that fix, which it is timed with */
+    change_set partners;    /* the other lines of that fix, which it is also timed with */
     change_set staged_twin; /* of an unblocked write: the change that stages the same line */
     const char *obstacle;   /* why it cannot be tried, or NULL */
 
     enum fate fate;
     uint64_t counts[CLTAP_REASON_COUNT]; /* of calls: made, or why not */
     bool is_timed;
-    struct comparison effect;
+    struct comparison effect;     /* of this change alone */
+    struct comparison fix_effect; /* with its partners */
 };
 
 struct tried_changes {
@@ -59,5 +60,16 @@ static inline change_set change_bit(const struct tried_changes *changes,
 /* What the report predicts for them together, or UNMEASURED. */
 int64_t predicted_together(const struct report *report, const struct tried_changes *changes,
                            change_set set);
+
+/* The change and its partners. */
+static inline change_set fix_of(const struct tried_changes *changes,
+                                const struct tried_change *change)
+{
+    return change_bit(changes, change) | change->partners;
+}
+
+/* What to compare its `fix_effect` with, or UNMEASURED. */
+int64_t predicted_for_fix(const struct report *report, const struct tried_changes *changes,
+                          const struct tried_change *change);
 
 #endif

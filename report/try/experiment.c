@@ -12,7 +12,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { MAX_VARIANTS = MAX_TRIED_CHANGES + 2, FURTHER_UNCHANGED_RUNS = 3 };
+enum { MAX_VARIANTS = 2 * MAX_TRIED_CHANGES + 2, FURTHER_UNCHANGED_RUNS = 3 };
 
 /* Where each part of the work begins, for the progress line. */
 static const double COMPARING = 0.05, FIRST_SERIES = 0.1, SECOND_SERIES = 0.8;
@@ -203,24 +203,18 @@ static void conclude(struct experiment *experiment, struct series *series, chang
     experiment->saved_set = experiment->saved_span.difference == SLOWER ? 0 : saved;
 }
 
-static change_set with_partners(const struct tried_changes *changes,
-                                const struct tried_change *change, change_set all)
-{
-    return (change_bit(changes, change) | change->partners) & all;
-}
-
 /* Returns those that were slower, unless a partner that they were timed with explains it. */
-static change_set judge_each(struct experiment *experiment, struct series *series, change_set all)
+static change_set judge_each(struct experiment *experiment, struct series *series)
 {
     struct tried_changes *changes = &experiment->changes;
     change_set slower = 0;
     EACH (change, changes->list) {
         if (change->fate != FATE_KEPT)
             continue;
-        change->partners &= all;
         change->is_timed = true;
-        change->effect = compare(experiment, series, 0, with_partners(changes, change, all));
-        slower |= change->effect.difference == SLOWER ? change_bit(changes, change) : 0;
+        change->effect = compare(experiment, series, 0, change_bit(changes, change));
+        change->fix_effect = compare(experiment, series, 0, fix_of(changes, change));
+        slower |= change->fix_effect.difference == SLOWER ? change_bit(changes, change) : 0;
     }
     change_set blamed = slower;
     EACH (change, changes->list)
@@ -251,12 +245,16 @@ static bool time_changes(struct experiment *experiment, change_set all)
     struct series series = {0};
     variant_of(&series, 0);
     variant_of(&series, all);
-    EACH (change, changes->list)
-        if (change->fate == FATE_KEPT)
-            variant_of(&series, with_partners(changes, change, all));
+    EACH (change, changes->list) {
+        if (change->fate != FATE_KEPT)
+            continue;
+        change->partners &= all;
+        variant_of(&series, change_bit(changes, change));
+        variant_of(&series, fix_of(changes, change));
+    }
     bool is_alike =
         time_series(experiment, &series, FIRST_SERIES, is_single(all) ? 1 : SECOND_SERIES);
-    change_set slower = is_alike ? judge_each(experiment, &series, all) : 0;
+    change_set slower = is_alike ? judge_each(experiment, &series) : 0;
     if (is_alike && (is_single(all) || (!slower && !(all & watched_changes(changes)))))
         conclude(experiment, &series, all);
     else if (is_alike)
@@ -287,4 +285,6 @@ void run_experiment(struct experiment *experiment)
     struct run_result last = run(experiment, 0, false, 1);
     if (is_alike)
         note_unsteady(experiment, &last, false);
+    if (experiment->has_failed)
+        experiment->saved_set = 0;
 }

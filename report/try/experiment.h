@@ -15,6 +15,12 @@ struct run_result {
     uint64_t counts[MAX_TRIED_CHANGES][CLTAP_REASON_COUNT];
 };
 
+/* The end of what a run wrote on stderr, as printable lines. */
+struct last_words {
+    const char *lines[10];
+    size_t count;
+};
+
 struct program {
     /* `done` is how far the experiment has got, from 0 to 1. */
     struct run_result (*run)(void *state, const struct tried_changes *changes, change_set set,
@@ -37,6 +43,9 @@ struct experiment {
     size_t repeats;
     struct tried_changes changes;
     struct run_result unchanged; /* the first run, which the others are compared with */
+    bool has_failed; /* its status was not the expected one, so it may have done only part of its
+                        work */
+    struct last_words errors; /* of that run, if it failed */
 
     enum try_result result;
     bool is_unsteady[ASPECT_COUNT]; /* unchanged runs differ from each other */
@@ -56,6 +65,14 @@ void run_experiment(struct experiment *experiment);
 static inline bool any_aspect(const bool aspects[ASPECT_COUNT])
 {
     return aspects[ASPECT_ENDING] || aspects[ASPECT_DATA] || aspects[ASPECT_CHECK];
+}
+
+/* Whether there was anything of this aspect to tell a changed run from an unchanged one by. */
+static inline bool was_compared(const struct experiment *experiment, enum aspect aspect)
+{
+    return experiment->result != TRY_NOTHING_TO_TRY && !experiment->is_unsteady[aspect] &&
+           (aspect != ASPECT_DATA || experiment->unchanged.reads) &&
+           (aspect != ASPECT_CHECK || experiment->program.has_check);
 }
 
 #endif

@@ -3,6 +3,8 @@
 #include "report/base/text.h"
 #include "report/base/units.h"
 
+#include <sys/wait.h>
+
 /* A reason that held at fewer than one call in so many is not worth a sentence. */
 enum { RARE = 20 };
 
@@ -32,32 +34,72 @@ static const char *list_aspects(struct pool *pool, const bool chosen[ASPECT_COUN
     return list;
 }
 
-static const char *count_changes(struct pool *pool, change_set set)
+/* A line can have several changes, of which each call gets one. So it is lines that are counted. */
+static const char *count_lines(struct pool *pool, const struct tried_changes *changes,
+                               change_set set)
 {
-    int count = __builtin_popcount(set);
-    return count == 1 ? "this change" : pool_printf(pool, "these %d changes", count);
+    int count = 0;
+    EACH (change, changes->list) {
+        bool is_new = set & change_bit(changes, change);
+        for (const struct tried_change *other = changes->list.items; other < change; other++)
+            is_new &= !(set & change_bit(changes, other)) ||
+                      other->site->place->location != change->site->place->location;
+        count += is_new;
+    }
+    return pool_printf(pool, "%d line%s changed", count, plural(count));
+}
+
+static const char *word_results(const struct experiment *experiment)
+{
+    if (any_aspect(experiment->is_unsteady))
+        return ". Its results differ from run to run even unchanged";
+    if (!was_compared(experiment, ASPECT_DATA) && !was_compared(experiment, ASPECT_CHECK))
+        return ". Only its exit status was compared, as it reads nothing back from the device";
+    if (experiment->has_failed)
+        return ", and failed alike";
+    return was_compared(experiment, ASPECT_DATA) ? ", with the same results"
+                                                 : ", with the same outcome of --check";
+}
+
+/* Whether under half of what the report predicts for the edit by hand was won: by this change, by a
+ * fix that it is part of, or by another change to its calls.
+ */
+static bool falls_short(const struct experiment *experiment, const struct tried_change *change)
+{
+    const struct tried_changes *changes = &experiment->changes;
+    int64_t won = 0;
+    EACH (other, changes->list) {
+        if (other->is_timed && fix_of(changes, other) & change_bit(changes, change))
+            won = MAX(won, saving_of(&other->fix_effect));
+        else if (other->is_timed && other->site == change->site)
+            won = MAX(won, saving_of(&other->effect));
+    }
+    return change->predicted_ns > 0 && (change->is_timed || change->fate == FATE_NEVER_MADE) &&
+           won < predicted_for_fix(experiment->report, changes, change) / 2;
 }
 
 static const char *word_verdict(struct pool *pool, const struct experiment *experiment)
 {
     const struct comparison *span = &experiment->span;
-    const char *changes = count_changes(pool, experiment->timed_set);
+    const char *changes = count_lines(pool, &experiment->changes, experiment->timed_set);
     struct shown before = show_time(span->before.median_ns),
                  after = show_time(span->after.median_ns);
-    const char *results = any_aspect(experiment->is_unsteady)
-                              ? ". Its results differ from run to run even unchanged"
-                              : ", with the same results";
+    const char *results = word_results(experiment), *hope = "";
+    EACH (change, experiment->changes.list)
+        if (falls_short(experiment, change))
+            hope = " An edit by hand may still win what the changes in flight did not.";
     switch (experiment->result) {
     case TRY_FASTER:
         return pool_printf(pool, "With %s it ran in %s, not %s (%s less)%s.", changes, after.text,
                            before.text, show_share(saving_of(span), span->before.median_ns).text,
                            results);
     case TRY_SLOWER:
-        return pool_printf(pool, "With %s it was slower: %s, not %s. Leave it as it is.", changes,
-                           after.text, before.text);
+        return pool_printf(pool, "With %s it was slower: %s, not %s.%s", changes, after.text,
+                           before.text, *hope ? hope : " Leave it as it is.");
     case TRY_NO_DIFFERENCE:
-        return pool_printf(pool, "No difference beyond the noise: %s with %s, and %s without%s.",
-                           after.text, changes, before.text, results);
+        return pool_printf(pool,
+                           "No difference beyond the noise: %s with %s, and %s unchanged%s.%s",
+                           after.text, changes, before.text, results, hope);
     case TRY_NOTHING_TO_TRY:
         return experiment->changes.list.count
                    ? "Nothing to try: none of the changes below can be made in this program."
@@ -78,9 +120,7 @@ static const char *word_comparison(struct pool *pool, const struct experiment *e
         return NULL;
     bool same[ASPECT_COUNT];
     for (int aspect = 0; aspect < ASPECT_COUNT; aspect++)
-        same[aspect] = !experiment->is_unsteady[aspect];
-    same[ASPECT_CHECK] &= experiment->program.has_check;
-    same[ASPECT_DATA] &= unchanged->reads > 0;
+        same[aspect] = was_compared(experiment, aspect);
     const char *agreed = list_aspects(pool, same);
     const char *unsteady = list_aspects(pool, experiment->is_unsteady);
     const char *text = agreed ? pool_printf(pool, "The runs agree in %s", agreed) : "";
@@ -124,6 +164,36 @@ static const char *word_calls(struct pool *pool, const struct tried_change *chan
     return NULL;
 }
 
+static const char *word_shortfall(struct pool *pool, const struct experiment *experiment,
+                                  const struct tried_change *change)
+{
+    static const char copies[] = "In flight, each call is still made, with the program's own code "
+                                 "between them, and its bytes are copied once more. ";
+    static const char *const costs[CLTAP_ACTION_COUNT] = {
+        [CLTAP_PUT_OFF_WAIT] = "In flight, each wait is still a call, and is only put off. ",
+        [CLTAP_STAGE_WRITE] = copies,
+        [CLTAP_MERGE_WRITES] = copies,
+        [CLTAP_UNBLOCK_READ] = copies,
+        [CLTAP_UNBLOCK_WRITE] = "In flight, the write is still waited for at the next wait. ",
+        [CLTAP_SKIP_WRITE] = "In flight, the bytes must be compared at each call. ",
+        [CLTAP_REUSE_BUFFER] = "In flight, a buffer must be cleared or filled for each reuse. "};
+    if (!falls_short(experiment, change))
+        return NULL;
+    const struct timing *unchanged = &change->fix_effect.before;
+    int64_t predicted = predicted_for_fix(experiment->report, &experiment->changes, change);
+    const char *cause = change->is_timed ? costs[change->action] : "";
+    if (unchanged->most_ns - unchanged->least_ns > predicted)
+        cause = pool_printf(pool, "%sUnchanged runs vary by more than the prediction. ", cause);
+    return pool_printf(pool, "%sThe edit by hand may still save the predicted %s.", cause,
+                       show_time(predicted).text);
+}
+
+/* Either may be NULL. */
+static const char *join(struct pool *pool, const char *first, const char *second)
+{
+    return first && second ? pool_printf(pool, "%s %s", first, second) : text_or(first, second);
+}
+
 static const char *word_change(struct pool *pool, const struct experiment *experiment,
                                const struct tried_change *change)
 {
@@ -140,15 +210,29 @@ static const char *word_change(struct pool *pool, const struct experiment *exper
         fate = "Dropped: it made the program slower.";
     else if (change->fate == FATE_KEPT && cltap_action_rests_on_watching(change->action))
         fate = "It is right only for the input that was watched, so no plan holds it.";
-    else if (change->effect.difference == SLOWER)
-        fate = change->partners ? NULL : "Kept: it loses on its own, but wins with the others.";
-    return fate && calls ? pool_printf(pool, "%s %s", fate, calls) : fate ? fate : calls;
+    else if (change->effect.difference == SLOWER &&
+             experiment->timed_set != change_bit(&experiment->changes, change))
+        fate = "Kept: it loses on its own, but not with the others.";
+    return join(pool, join(pool, fate, calls), word_shortfall(pool, experiment, change));
+}
+
+static const char *word_failure(struct pool *pool, const struct experiment *experiment)
+{
+    if (!experiment->has_failed)
+        return NULL;
+    return pool_printf(pool,
+                       "The program failed even unchanged: it %s, and may have done only part of "
+                       "its work. If that status is normal, add --expect-status %d.",
+                       experiment->unchanged.ending,
+                       WEXITSTATUS((int)experiment->unchanged.aspects[ASPECT_ENDING]));
 }
 
 static const char *word_plan(struct pool *pool, const struct experiment *experiment,
                              const char *path)
 {
     const struct comparison *span = &experiment->saved_span;
+    if (experiment->has_failed)
+        return path ? "No plan was saved, as the program failed." : NULL;
     if (!experiment->saved_set)
         return path ? "No plan was saved, as there is no change to put in it." : NULL;
     const char *part = "";
@@ -172,15 +256,16 @@ struct try_words word_experiment(struct pool *pool, const struct experiment *exp
 {
     const struct tried_changes *changes = &experiment->changes;
     struct try_words words = {
+        .failure = word_failure(pool, experiment),
         .verdict = word_verdict(pool, experiment),
         .comparison = word_comparison(pool, experiment),
         .plan = word_plan(pool, experiment, plan_path),
         .saved_path = experiment->saved_set && plan_path ? printable_text(pool, plan_path) : NULL};
     for (size_t i = 0; i < changes->list.count; i++)
         words.remarks[i] = word_change(pool, experiment, &changes->list.items[i]);
-    if (experiment->unchanged.aspects[ASPECT_ENDING] && !experiment->differs[ASPECT_ENDING])
-        *APPEND(words.notes) =
-            pool_printf(pool, "Even unchanged, the program %s.", experiment->unchanged.ending);
+    if (experiment->result != TRY_SLOWER && changes_with_fate(changes, FATE_SLOWER) &&
+        changes_with_fate(changes, FATE_KEPT))
+        *APPEND(words.notes) = "The table is of later runs, without the dropped changes.";
     if (changes->left_out)
         *APPEND(words.notes) =
             pool_printf(pool, "Only the first %d changes were tried.", MAX_TRIED_CHANGES);

@@ -5,6 +5,7 @@
 #include "report/try/experiment.h"
 
 struct try_words {
+    const char *failure; /* of the unchanged program, to be said first; or NULL */
     const char *verdict;
     const char *comparison;                 /* what the results were compared by; or NULL */
     const char *remarks[MAX_TRIED_CHANGES]; /* why a change was dropped or not made; or NULL */

@@ -56,6 +56,35 @@ refuses() {
     says "$2"
 }
 
+@test "an output replaces an earlier one, but not a program or its source" {
+    cp "$ROOT/tests/programs/case_latency.c" main.c
+    cc -g -w -I"$ROOT" -I"$ROOT/tests/programs" main.c "$ROOT/tests/programs/support.c" \
+        -lOpenCL -lm -o app
+    echo '#!/bin/sh' >script
+    record trace -- ./app
+    cltap baseline trace -o baseline.json
+    sha256sum app main.c script >sums
+    for words in 'report trace' 'diff trace trace' 'export trace --format csv' 'pack trace' \
+        'baseline trace' 'check trace --baseline baseline.json'; do
+        read -ra command <<<"$words"
+        refuses 2 'would replace a program' "${command[@]}" -o app
+        refuses 2 'would replace a source file' "${command[@]}" -o main.c
+        cltap "${command[@]}" -o earlier.c
+    done
+    refuses 2 'would replace a program' calibrate -o script
+    refuses 2 'would replace a source file' try -o main.c -- ./app </dev/null
+    sha256sum -c sums
+    refuses 0 'warning: out.pdf will hold plain text' report trace -o out.pdf
+    refuses 0 'warning: --symbols nope is ignored' report trace --symbols nope
+}
+
+@test "a time needs its unit" {
+    refuses 125 'with its unit' run --keep-last 1M --keep-slow 200 -- true
+    refuses 2 'needs a unit' try --timeout 3600000 -- true
+    CLTAP_KEEP_LAST=1M CLTAP_KEEP_SLOW=200 run -0 record trace -- "$APP"
+    says 'CLTAP_KEEP_SLOW=200 is not understood'
+}
+
 @test "a mistyped command or option is named, with the likely one" {
     refuses 2 "did you mean 'report'?" reprot trace
     refuses 2 "as in 'cltap run -- ./app'" ./app

@@ -69,11 +69,57 @@ expect_win() {
 
 @test "text and Markdown show the prediction beside the measurement" {
     on_virtual_clock cltap try --repeats 2 -- "$PROGRAMS/demo" slow >try.txt </dev/null
-    grep -E '^With these 2 changes it ran in .* ms, not .* with the same' try.txt
+    grep -E '^With 2 lines changed it ran in .* ms, not .* with the same' try.txt
     grep -E 'merge-writes.*: saves [0-9.]+ ms \(predicted [0-9.]+ ms\)' try.txt
-    grep -E '^Together: saves .*predicted' try.txt
+    grep -E '^1 and 2 together: saves .*predicted' try.txt
     on_virtual_clock cltap try --repeats 1 -o try.md -- "$PROGRAMS/demo" slow </dev/null
     grep -E '^\| *Unchanged *\|' try.md
+}
+
+@test "a line with two changes counts once, and no change is credited with another's saving" {
+    on_virtual_clock cltap try --repeats 1 -- "$PROGRAMS/pair_stall_blocking" slow >try.txt </dev/null
+    grep '^With 1 line changed' try.txt
+    tr -s ' \n' ' ' <try.txt | grep 'the same as in 1. A call gets only one change'
+    try -- "$PROGRAMS/needed_waits" refill
+    expect_json try.json '.changes[0] | .action == "put-off-wait" and .timed_with != []
+        and .effect == "no-difference" and .together.effect == "faster"'
+}
+
+@test "a program that fails unchanged is said to first, and gets no plan" {
+    # shellcheck disable=SC2016 # for the inner shell
+    local failing=(sh -c '"$0" slow; seq 20 >&2; printf "no \033[2Jkernel\n" >&2; exit 3'
+        "$PROGRAMS/pair_stall_finish")
+    run -0 --separate-stderr on_virtual_clock cltap try --repeats 1 --save-plan plan -- \
+        "${failing[@]}" </dev/null
+    [[ $output == 'The program failed'*'status 3'*'no \x1b[2Jkernel'*'No plan was saved'* ]]
+    [[ $output != *'same results'* && ! -e plan ]]
+    run -0 try -- "${failing[@]}"
+    [[ $output == *kernel*'warning: sh exited with status 3'* ]]
+    expect_json try.json '.failure.stderr[-2] == "20" and (.summary | startswith("The program failed"))'
+    try --expect-status 3 --save-plan plan -- "${failing[@]}"
+    expect_json try.json '.failure == null and .plan == "plan" and .compared == ["status", "data"]'
+}
+
+@test "writes with events are not merged, and neither the report nor the headline says more" {
+    local calls=(env LSAN_OPTIONS=detect_leaks=0 "$BUILD/tests/apply/calls" write-event:{0..2000..4} finish)
+    try -- "${calls[@]}"
+    expect_json try.json '.compared == ["status"] and (.summary | contains("Only its exit status"))
+        and (.changes[0].remark | contains("only staged"))'
+    on_virtual_clock record trace -- "${calls[@]}"
+    expect_report trace 'any(.findings[]; .pattern == "adjacent") and (tostring | contains("cltap try") | not)'
+}
+
+@test "a change that wins less than was predicted says why" {
+    try -- "$PROGRAMS/pair_churn_scratch" slow
+    expect_json try.json 'any(.changes[].remark; . and test("wait came back.*edit by hand may still save"))'
+}
+
+@test "try is not recommended for a wait whose event the program reads" {
+    # shellcheck disable=SC2046 # a list of words
+    LSAN_OPTIONS=detect_leaks=0 on_virtual_clock record trace -- \
+        "$BUILD/tests/apply/calls" $(printf 'launch finish stamps %.0s' {1..300})
+    expect_report trace 'any(.findings[]; .rule == "blocking-stall" and .safety == "check")
+        and (tostring | contains("cltap try") | not)'
 }
 
 @test "with nothing to try, no plan is saved" {
