@@ -51,6 +51,19 @@ enum cltap_ending {
     CLTAP_ENDING_EXEC,
 };
 
+/* In the header, a status from 0 to 255 has this bit too, so that 0 means that none is known. */
+enum { CLTAP_HAS_STATUS = 1 << 8, CLTAP_NO_STATUS = -1 };
+
+static inline uint16_t cltap_status_field(int status)
+{
+    return CLTAP_HAS_STATUS | (status & 0xff);
+}
+
+static inline int cltap_status_of(uint16_t field)
+{
+    return field & CLTAP_HAS_STATUS ? field & 0xff : CLTAP_NO_STATUS;
+}
+
 enum cltap_loss {
     CLTAP_LOSS_SIZE_CAP = 1 << 0,
     CLTAP_LOSS_DISK_FULL = 1 << 1,
@@ -74,9 +87,10 @@ struct cltap_header {
     uint64_t start_ticks;   /* field 22 of /proc/PID/stat: tells this process from a reused pid */
     uint8_t boot_id[16];    /* processes that share it share a clock */
     uint64_t dropped_records;
-    uint64_t used_bytes; /* where the last finished chunk ends: a shorter file was cut off */
-    uint32_t losses;     /* enum cltap_loss */
-    uint32_t reserved;
+    uint64_t used_bytes;      /* where the last finished chunk ends: a shorter file was cut off */
+    uint32_t losses;          /* enum cltap_loss */
+    uint16_t exit_status;     /* of this process */
+    uint16_t run_status;      /* of the command that `cltap run` started, if that was not 0 */
     uint64_t file_id[2];      /* two files that share it are copies of one; 0 if unknown */
     uint32_t is_sibling_lost; /* set by another process of the run that could not make its file */
     uint32_t request;         /* enum cltap_request; written from outside while the process runs */

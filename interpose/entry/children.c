@@ -36,7 +36,7 @@ __attribute__((constructor)) static void find_real_functions(void)
 }
 
 /* A process has a file for each program that it has run, and the last is the one that exited. */
-COLD static void note_normal_exit(pid_t child)
+COLD static void note_normal_exit(pid_t child, int status)
 {
     int saved_errno = errno, cancel_state, last = 0;
     char path[PATH_MAX];
@@ -47,17 +47,17 @@ COLD static void note_normal_exit(pid_t child)
                    ? open_above_stdio(path, O_RDWR, 0)
                    : -1;
     if (file >= 0) {
-        cltap_note_raw_exit(file, child, started);
+        cltap_note_raw_exit(file, child, status, started);
         close(file);
     }
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }
 
-static void reaped(pid_t child, bool has_exited)
+static void reaped(pid_t child, bool has_exited, int status)
 {
     if (child > 0 && has_exited && settings.output && !sandbox_has_filter())
-        note_normal_exit(child);
+        note_normal_exit(child, status);
 }
 
 EXPORTED pid_t waitpid(pid_t wanted, int *status, int options)
@@ -65,7 +65,8 @@ EXPORTED pid_t waitpid(pid_t wanted, int *status, int options)
     find_real_functions();
     status = status ? status : &(int){0};
     pid_t child = real.waitpid(wanted, status, options);
-    reaped(child, child > 0 && WIFEXITED(*status));
+    if (child > 0)
+        reaped(child, WIFEXITED(*status), WEXITSTATUS(*status));
     return child;
 }
 
@@ -74,7 +75,8 @@ EXPORTED pid_t wait4(pid_t wanted, int *status, int options, struct rusage *usag
     find_real_functions();
     status = status ? status : &(int){0};
     pid_t child = real.wait4(wanted, status, options, usage);
-    reaped(child, child > 0 && WIFEXITED(*status));
+    if (child > 0)
+        reaped(child, WIFEXITED(*status), WEXITSTATUS(*status));
     return child;
 }
 
@@ -93,6 +95,6 @@ EXPORTED int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
     find_real_functions();
     int result = real.waitid(type, id, info, options);
     if (result == 0 && info)
-        reaped(info->si_pid, info->si_code == CLD_EXITED);
+        reaped(info->si_pid, info->si_code == CLD_EXITED, info->si_status);
     return result;
 }

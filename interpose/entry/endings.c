@@ -35,7 +35,7 @@ __attribute__((constructor)) static void find_real_functions(void)
 __attribute__((noreturn)) static void exit_at_once(int status)
 {
     find_real_functions();
-    session_set_ending(CLTAP_ENDING_QUICK_EXIT);
+    session_set_exit(CLTAP_ENDING_QUICK_EXIT, status);
     real.exit(status);
     __builtin_unreachable();
 }
@@ -57,7 +57,7 @@ EXPORTED void _Exit(int status)
 EXPORTED int daemon(int keeps_folder, int keeps_files)
 {
     find_real_functions();
-    session_set_ending(CLTAP_ENDING_QUICK_EXIT);
+    session_set_exit(CLTAP_ENDING_QUICK_EXIT, 0);
     int result = real.daemon(keeps_folder, keeps_files);
     session_set_ending(CLTAP_ENDING_NONE);
     return result;

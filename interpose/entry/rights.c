@@ -122,7 +122,7 @@ static long make_call(long number, const long *words)
     else if (number == SYS_pivot_root || number == LANDLOCK_RESTRICT_SELF)
         keep_trace_open();
     else if (number == SYS_exit_group)
-        session_set_ending(CLTAP_ENDING_QUICK_EXIT);
+        session_set_exit(CLTAP_ENDING_QUICK_EXIT, (int)words[0]);
     return pass_on(number, words);
 }
 

@@ -180,13 +180,19 @@ void session_collect_before_driver_exits(void)
 void session_set_ending(enum cltap_ending ending)
 {
     if (sandbox_allows_recording())
-        trace_set_ending(ending);
+        trace_set_ending(ending, 0);
+}
+
+void session_set_exit(enum cltap_ending ending, int status)
+{
+    if (sandbox_allows_recording())
+        trace_set_ending(ending, cltap_status_field(status));
 }
 
 static void finish(int status, void *unused)
 {
     (void)unused;
-    session_set_ending(CLTAP_ENDING_EXIT);
+    session_set_exit(CLTAP_ENDING_EXIT, status);
     const char *trace = settings.report && sandbox_allows_recording() ? trace_path() : NULL;
     if (trace)
         post_run_arrange(trace, status);

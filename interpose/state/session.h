@@ -15,8 +15,9 @@ void session_collect_before_driver_exits(void);
  */
 void session_collect_last_stamps(void);
 
-/* Safe in a signal handler, after vfork, and under any seccomp filter. */
+/* Both are safe in a signal handler, after vfork, and under any seccomp filter. */
 void session_set_ending(enum cltap_ending ending);
+void session_set_exit(enum cltap_ending ending, int status);
 
 /* For a seccomp filter that forbids recording: from now on, calls are only passed on. */
 void session_stand_down(bool is_recording);

@@ -327,12 +327,13 @@ void trace_note_no_memory(void)
     trace_count_dropped();
 }
 
-void trace_set_ending(enum cltap_ending ending)
+void trace_set_ending(enum cltap_ending ending, uint16_t exit_status)
 {
     struct cltap_header *mapped = own_header();
     if (!mapped)
         return;
     __atomic_store_n(&mapped->end_ns, ending == CLTAP_ENDING_NONE ? 0 : now_ns(), __ATOMIC_RELAXED);
+    __atomic_store_n(&mapped->exit_status, exit_status, __ATOMIC_RELAXED);
     __atomic_store_n(&mapped->ending, ending, __ATOMIC_RELEASE);
 }
 

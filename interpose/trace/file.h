@@ -74,8 +74,8 @@ enum cltap_loss trace_loss_from(int error);
 /* Stops the recording. */
 void trace_stop(enum cltap_loss loss, int error);
 
-/* Safe in a signal handler and after vfork. */
-void trace_set_ending(enum cltap_ending ending);
+/* Safe in a signal handler and after vfork. `exit_status` is as in the header. */
+void trace_set_ending(enum cltap_ending ending, uint16_t exit_status);
 
 void trace_after_fork(void);
 

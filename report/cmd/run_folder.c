@@ -97,14 +97,16 @@ static void note_exit_in(const char *path, void *data)
     const struct ending *ending = data;
     int file = open(path, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
     if (file >= 0) {
-        cltap_note_raw_exit(file, ending->pid, ending->start_time);
+        if (ending->has_exited)
+            cltap_note_raw_exit(file, ending->pid, ending->status, ending->start_time);
+        cltap_note_failed_run(file, ending->status, ending->start_time);
         close(file);
     }
 }
 
 void note_ending(const char *folder, struct ending ending)
 {
-    if (ending.has_exited)
+    if (ending.started)
         visit_traces(folder, note_exit_in, &ending);
 }
 

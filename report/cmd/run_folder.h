@@ -17,7 +17,7 @@ bool read_trace_header(const char *path, struct cltap_header *header);
 /* Where a report on one process goes. */
 const char *own_report_path(struct pool *pool, const char *trace_file);
 
-/* Completes the trace of a program that exited without the library seeing it. */
+/* Adds to the traces what the library could not see of how the program ended. */
 void note_ending(const char *folder, struct ending ending);
 
 /* Makes the folder and its parents. Fails with the cause. */

@@ -94,6 +94,8 @@ static struct process process_of(const struct trace_file *file, int64_t start)
         .rank = MAX(header->rank, -1),
         .options = header->options,
         .ending = header->ending <= CLTAP_ENDING_EXEC ? header->ending : CLTAP_ENDING_NONE,
+        .exit_status = cltap_status_of(header->exit_status),
+        .run_status = cltap_status_of(header->run_status),
         .losses = header->losses,
         .dropped_records = MIN(header->dropped_records, MAX_TIME_NS),
         .running = file->running,

@@ -68,7 +68,8 @@ struct process {
     int32_t rank;     /* or -1 */
     uint32_t options; /* enum cltap_option */
     enum cltap_ending ending;
-    uint32_t losses; /* enum cltap_loss */
+    int exit_status, run_status; /* as in struct cltap_header, or CLTAP_NO_STATUS */
+    uint32_t losses;             /* enum cltap_loss */
     uint64_t dropped_records;
     bool running, damaged;
     const struct trace_file *file;

@@ -167,7 +167,8 @@ static void change_something(struct mutation *state)
         change_header(state);
         break;
     case 1:
-        state->header.reserved = rand_r(&state->seed);
+        state->header.exit_status = rand_r(&state->seed);
+        state->header.run_status = rand_r(&state->seed);
         break;
     case 2:
         insert(state, index, &thread.record);
