@@ -15,6 +15,25 @@ enum {
     MOST_IN_EXPERIMENT = 100,
 };
 
+static void note_exit_statuses(struct report *report)
+{
+    const struct process *first = NULL;
+    size_t count = 0;
+    EACH (process, report->model->processes)
+        if (process->exit_status > 0 && count++ == 0)
+            first = process;
+    if (count == 1)
+        ADD_SENTENCE(
+            report, notes,
+            "Process %u exited with status %d, so it may have done only a part of its work.",
+            first->pid, first->exit_status);
+    else if (first)
+        ADD_SENTENCE(report, notes,
+                     "%s processes exited with a status other than 0, such as process %u with %d, "
+                     "so they may have done only a part of their work.",
+                     show_count(count).text, first->pid, first->exit_status);
+}
+
 static void note_costs(struct report *report, const struct report_options *options)
 {
     EACH (device, report->model->devices) {
@@ -117,6 +136,7 @@ void list_notes(struct report *report, const struct report_options *options)
 {
     EACH (note, report->model->trace->notes)
         *APPEND(report->notes) = *note;
+    note_exit_statuses(report);
     note_timing(report);
     note_costs(report, options);
     note_few_samples(report);

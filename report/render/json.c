@@ -102,12 +102,14 @@ static json_t *process_json(const struct report *report, const struct process *p
                                                     site_json(model, call->site), "thread",
                                                     WHOLE(model->threads.items[call->thread].tid),
                                                     "start_ns", WHOLE(call->start)));
-    json_t *json = json_pack("{s:I, s:I, s:o, s:b, s:s, s:o}", "pid", WHOLE(process->pid),
-                             "parent_pid", WHOLE(process->parent_pid), "rank",
-                             process->rank < 0 ? json_null() : json_integer(process->rank),
-                             "complete", process_is_complete(process), "ending",
-                             process->running ? "running" : endings[process->ending],
-                             "unfinished_calls", unfinished);
+    json_t *json = json_pack(
+        "{s:I, s:I, s:o, s:b, s:s, s:o, s:o}", "pid", WHOLE(process->pid), "parent_pid",
+        WHOLE(process->parent_pid), "rank",
+        process->rank < 0 ? json_null() : json_integer(process->rank), "complete",
+        process_is_complete(process), "ending",
+        process->running ? "running" : endings[process->ending], "exit_status",
+        process->exit_status == CLTAP_NO_STATUS ? json_null() : json_integer(process->exit_status),
+        "unfinished_calls", unfinished);
     json_object_update_new(
         json, json_pack("{s:s?, s:s?, s:s?, s:s?, s:s?, s:s?, s:o}", "command_line",
                         process->command_line, "executable", process->executable, "host",

@@ -22,6 +22,7 @@ expect_processes() {
     for way in _exit _Exit quick_exit; do
         run -7 record_anew -- endings exit "$way"
         expect_processes '[["_exit", 10]]'
+        expect_json report.json '.processes[0].exit_status == 7 and any(.notes[]; test("exited with status 7"))'
     done
 }
 
@@ -29,6 +30,7 @@ expect_processes() {
     for way in execl execle execlp execv execvp; do
         record_anew -- endings exec "$way"
         expect_processes '[["exec", 10], ["exit", 10]]'
+        expect_json report.json '[.processes[].exit_status] == [null, 0]'
     done
 }
 

@@ -8,8 +8,10 @@ preloaded() {
     env LD_PRELOAD="$LIBRARY" CLTAP_OUTPUT=trace CLTAP_REPORT=1 "$@"
 }
 
+# expect_normal_ending [STATUS]
 expect_normal_ending() {
-    expect_report trace '.complete and (.processes | map([.ending, .totals.commands])) == [["_exit", 10]]'
+    expect_report trace ".complete and (.processes | map([.ending, .exit_status, .totals.commands])) ==
+        [[\"_exit\", ${1:-7}, 10]]"
 }
 
 @test "an exit by a bare system call is normal, if run or a recorded parent sees the status" {
@@ -30,7 +32,7 @@ expect_normal_ending() {
     expect_normal_ending
     rm -r trace
     preloaded daemons daemon
-    expect_normal_ending
+    expect_normal_ending 0
 }
 
 # Puts the library beside a `cltap` that runs this script, and so stands for a slow or broken one.
