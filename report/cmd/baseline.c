@@ -104,6 +104,21 @@ static bool save(const struct baseline *baseline, const struct job *job,
     return fits;
 }
 
+static void warn(const struct job *job)
+{
+    if (job->failure)
+        complain("warning: this baseline is of a run that failed. %s %s", job->failure,
+                 FAILURE_REMEDY);
+    if (job->excusing_option)
+        complain("if that status is meant, add %s", job->excusing_option);
+    if (!has_nameless_sites(job))
+        return;
+    complain("warning: some calls have no names in this baseline, so a check cannot tell which of "
+             "their lines changed.");
+    EACH (note, job->notes)
+        complain("%s", *note);
+}
+
 /* `older` is empty unless it is updated. */
 static bool write_baseline(struct request *request, struct baseline *older, char **traces,
                            size_t count)
@@ -131,6 +146,8 @@ static bool write_baseline(struct request *request, struct baseline *older, char
         complain("no baseline was written: %s", *fault);
     bool is_written =
         !job.faults.count && save(request->updates ? older : &baseline, &job, request);
+    if (is_written)
+        warn(&job);
     baseline_free(&baseline);
     job_free(&job);
     return is_written;

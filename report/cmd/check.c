@@ -4,8 +4,10 @@
 #include "report/cmd/shared_options.h"
 #include "report/gate/budget.h"
 #include "report/gate/gates.h"
+#include "report/gate/hints.h"
 #include "report/gate/input.h"
 #include "report/gate/repository.h"
+#include "report/gate/shell.h"
 #include "report/render/check_formats.h"
 
 #include <stdlib.h>
@@ -83,8 +85,9 @@ static bool load_baseline(struct baseline *baseline, struct pool *pool,
         return false;
     if (!request->with_times || baseline->timings.count)
         return true;
-    complain("%s holds no times; write it with 'cltap baseline --time' from %d runs or more", path,
-             LEAST_TIMED_RUNS);
+    complain(
+        "%s holds no times; write it from %d runs or more: cltap baseline --time TRACE... -o %s",
+        path, LEAST_TIMED_RUNS, shell_path(pool, path, "FILE"));
     return false;
 }
 
@@ -152,8 +155,8 @@ static void write_verdict(const struct verdict *verdict, const struct request *r
     else if (is_file || is_judged)
         write_check_page(verdict, output.stream, PAGE_TEXT);
     output_close(&output);
-    /* The job's log must say why it failed. */
-    if (is_file && verdict->result == RESULT_FAILED)
+    /* The job's log must say why it failed, or why a pass may mean little. */
+    if (is_file && is_judged && (verdict->result == RESULT_FAILED || verdict->warning))
         write_check_page(verdict, stderr, PAGE_TEXT);
 }
 
@@ -188,6 +191,9 @@ static int run(int argc, char **argv)
         if (job.faults.count == 0)
             judge_budget(&verdict, &budget);
         verdict_finish(&verdict);
+        if (request.comparison.path)
+            add_hints(&verdict, &baseline, request.comparison.path,
+                      &request.analysis.model.symbols);
         write_verdict(&verdict, &request);
         verdict_free(&verdict);
         job_free(&job);

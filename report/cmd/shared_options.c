@@ -114,7 +114,7 @@ const struct verb_option process_options[] = {
     {"--leave-out", "PATTERN", take_texts, offsetof(struct process_rules, left_out),
      .help = "Ignore this program or test"},
     {"--may-crash", "PATTERN", take_texts, offsetof(struct process_rules, may_crash),
-     .help = "Judge its processes even if they crash"},
+     .help = "Judge its processes even if they crash or fail"},
     {0},
 };
 

@@ -155,6 +155,44 @@ struct line_match *match_sites(struct site_list before, struct site_list now)
     return matches;
 }
 
+bool was_nameless(struct site_list before, const struct baseline_site *site)
+{
+    const struct location *at = &site->site->frames[site->site->own_frame]->location;
+    if (!at->line || !at->module)
+        return false;
+    /* A module's nameless sites sort before its others. */
+    size_t low = 0;
+    for (size_t high = before.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (strcmp(before.items[middle].name.file, at->module) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < before.count; low++) {
+        const struct baseline_site *old = &before.items[low];
+        if (*old->name.function || strcmp(old->name.file, at->module) != 0)
+            return false;
+        if (old->function == site->function)
+            return true;
+    }
+    return false;
+}
+
+bool has_nameless_sites(const struct job *job)
+{
+    EACH (site, job->sites)
+        for (size_t i = 0; i <= site->own_frame; i++) {
+            const struct location *at = &site->frames[i]->location;
+            /* Below the user's line, a module that is still as it ran is just a stripped library.
+             */
+            if (at->ownership >= CODE_WITHOUT_LINES && at->module && !at->function && !at->line &&
+                (i == site->own_frame || !at->source_limits))
+                return true;
+        }
+    return false;
+}
+
 static void add_timing(struct baseline *baseline, const struct job *job, struct timing timing,
                        const struct figures *runs)
 {

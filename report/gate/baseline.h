@@ -90,6 +90,14 @@ struct baseline_test *find_test(const struct baseline *baseline, const char *nam
 /* One match for each site of `now`, for the caller to free. */
 struct line_match *match_sites(struct site_list before, struct site_list now);
 
+/* Whether `before` has calls like this site's with no names, in a module that now has lines. Sites
+ * were then addresses, and which of them became this line is anyone's guess.
+ */
+bool was_nameless(struct site_list before, const struct baseline_site *site);
+
+/* Whether some call comes through a module of the user's that gave no names. */
+bool has_nameless_sites(const struct job *job);
+
 /* Which tests of an older baseline to write anew, and whether to drop those that did not run. */
 struct update {
     ARRAY(const char *) accepted; /* shell patterns */

@@ -6,11 +6,13 @@
 #include "report/gate/baseline.h"
 #include "report/gate/input.h"
 #include "report/gate/json_walk.h"
+#include "report/gate/shell.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct reader {
     struct baseline *baseline;
@@ -24,6 +26,14 @@ struct reader {
     uint32_t figures;  /* the set that its counts use */
 };
 
+/* What is at the path already may be something else, which the command must not overwrite. */
+static const char *remedy(const struct reader *reader)
+{
+    bool is_free = access(reader->path, F_OK) != 0;
+    return pool_printf(reader->pool, "to write one from a good run: cltap baseline TRACE -o %s",
+                       is_free ? shell_path(reader->pool, reader->path, "FILE") : "FILE");
+}
+
 __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
                                                          ...)
 {
@@ -31,10 +41,10 @@ __attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, 
     va_start(values, format);
     const char *problem = printable_message(reader->pool, format, values);
     va_end(values);
-    complain("cannot use the baseline %s: %s%s%s%s; 'cltap baseline' writes a new one",
-             reader->path, reader->place,
+    complain("cannot use the baseline %s: %s%s%s%s; %s", reader->path, reader->place,
              reader->test ? pool_printf(reader->pool, "in the test \"%s\", ", reader->test) : "",
-             reader->site ? pool_printf(reader->pool, "in site %zu, ", reader->site) : "", problem);
+             reader->site ? pool_printf(reader->pool, "in site %zu, ", reader->site) : "", problem,
+             remedy(reader));
     return false;
 }
 
@@ -368,8 +378,8 @@ bool baseline_load(struct baseline *baseline, struct pool *pool, const char *pat
 {
     *baseline = (struct baseline){0};
     struct reader reader = {baseline, pool, pool_create(), {.pool = pool}, path, .place = ""};
-    const char *text = read_input(reader.scratch, "baseline", path, MAX_BASELINE_BYTES,
-                                  "'cltap baseline TRACE -o FILE' writes one");
+    const char *text =
+        read_input(reader.scratch, "baseline", path, MAX_BASELINE_BYTES, remedy(&reader));
     bool is_valid = text && read_text(&reader, text);
     copies_free(&reader.copies);
     pool_destroy(reader.scratch);

@@ -13,6 +13,7 @@
 #include "report/base/text.h"
 #include "report/base/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum breadth { IN_TOTAL, IN_FUNCTION, AT_SITE, OF_KIND };
@@ -106,7 +107,7 @@ static struct entry_list list_sites(const struct versions *versions)
                                                site->function,
                                                site,
                                                old,
-                                               false};
+                                               .was_nameless = was_nameless(before, site)};
     }
     EACH (site, before)
         if (!remains[site - before.items])
@@ -127,9 +128,20 @@ static int64_t calls_of(const struct counts *counts)
     return calls;
 }
 
+static double growth_of(const struct entry *entry)
+{
+    int64_t before = calls_of(entry->before);
+    return before ? (double)calls_of(entry->now) / (double)before : INFINITY;
+}
+
 static void blame_site(const struct judge *judge, struct outcome *outcome, struct entry *entry,
                        const struct line_match *match)
 {
+    if (entry->was_nameless) {
+        if (excess_of(judge, entry))
+            note_nameless_site(judge->verdict, entry->site);
+        return;
+    }
     struct culprit *culprit =
         blame(outcome, entry->site->site, entry->before->of[judge->figure].high,
               entry->now->of[judge->figure].high);
@@ -239,8 +251,8 @@ void judge_counts(struct verdict *verdict, const struct comparison *comparison,
         note_improvement(verdict, versions, figure);
     }
     EACH (entry, sites.entries)
-        if (entry->site && (entry->is_blamed || entry->old))
-            count_evidence(verdict, entry->site->site, entry->is_blamed);
+        if (entry->site && (entry->is_blamed || entry->old || entry->was_nameless))
+            count_evidence(verdict, entry->site->site, entry->is_blamed, growth_of(entry));
     free(functions.entries.items);
     free(sites.entries.items);
 }

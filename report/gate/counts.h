@@ -10,7 +10,7 @@ struct entry {
     bool is_established;               /* it is in both, and surely the same one */
     enum cltap_function function;
     const struct baseline_site *site, *old; /* now and before; either may be NULL */
-    bool is_blamed;
+    bool is_blamed, was_nameless;
 };
 
 struct entry_list {

@@ -8,11 +8,16 @@
  *
  * Each line scores the stacks through it that rose, less those that did not: 2 for sum:57, and 1
  * for the others. The best is named, and of equals the deepest.
+ *
+ * A caller gathers the scores of all the lines below it, so several edits in one function would
+ * make it the best. It is therefore preferred to a line that explains its own rise only if all
+ * below it changed alike, as when it is new or its loop runs longer.
  */
 #include "report/base/text.h"
 #include "report/gate/verdict.h"
 
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +55,7 @@ static void absorb(struct culprit *kept, struct culprit *other, struct index *ca
     kept->actual += other->actual;
     kept->weight += other->weight;
     kept->is_new &= other->is_new;
+    kept->helper = other->helper ? kept->helper : NULL;
     EACH (caller, other->callers) {
         uint32_t known = callers->count;
         if (index_add(callers, (const void *[]){kept, *caller}, 2 * sizeof(void *)) == known)
@@ -83,13 +89,20 @@ void merge_culprits(struct outcome *outcome, int64_t least)
             free(all[i].callers.items);
 }
 
-void count_evidence(struct verdict *verdict, const struct job_site *site, bool has_risen)
+static void add_evidence(struct evidence *sum, struct evidence part)
+{
+    sum->growth = sum->risen + sum->steady == 0 || sum->growth == part.growth ? part.growth : NAN;
+    sum->risen += part.risen;
+    sum->steady += part.steady;
+}
+
+void count_evidence(struct verdict *verdict, const struct job_site *site, bool has_risen,
+                    double growth)
 {
     if (!verdict->evidence)
         verdict->evidence = NEW_ARRAY(struct evidence, verdict->job->sites.count);
-    struct evidence *evidence = &verdict->evidence[site - verdict->job->sites.items];
-    evidence->risen += has_risen;
-    evidence->steady += !has_risen;
+    add_evidence(&verdict->evidence[site - verdict->job->sites.items],
+                 (struct evidence){has_risen, !has_risen, growth});
 }
 
 struct scores {
@@ -104,17 +117,13 @@ struct scores {
 static struct evidence *evidence_for_call(struct scores *scores, const struct job_site *site,
                                           size_t frame)
 {
-    uint32_t key[] = {site->frames[frame]->number, site->function,
-                      site->frames[MIN(frame, site->own_frame)]->number};
+    /* One line may reach a function by several ways through a binding, each a call of its own. */
+    uint64_t key[] = {site->frames[frame]->number, site->function};
+    for (size_t i = 0; i <= MIN(frame, site->own_frame); i++)
+        key[1] = key[1] * 0x9e3779b97f4a7c15 + site->frames[i]->number + 1;
     uint32_t number = index_add(&scores->pairs, key, sizeof key);
     return number < scores->of_pair.count ? &scores->of_pair.items[number]
                                           : APPEND(scores->of_pair);
-}
-
-static void add_evidence(struct evidence *sum, struct evidence part)
-{
-    sum->risen += part.risen;
-    sum->steady += part.steady;
 }
 
 static void score_frames(struct scores *scores)
@@ -147,6 +156,16 @@ static bool is_library_in_repository(const struct verdict *verdict, const struct
            fnmatch(copied, at->file, FNM_EXTMATCH) != 0;
 }
 
+bool is_own_code(const struct verdict *verdict, const struct location *at)
+{
+    return at->ownership >= CODE_WITHOUT_LINES || is_library_in_repository(verdict, at);
+}
+
+static bool changed_alike(const struct evidence *evidence)
+{
+    return !evidence->steady && evidence->growth > 1;
+}
+
 static int64_t score_of(const struct evidence *evidence)
 {
     return (int64_t)evidence->risen - evidence->steady;
@@ -171,11 +190,27 @@ static int64_t rank_frame(struct scores *scores, const struct culprit *culprit, 
     return 4 * score + 2L * is_new_line + is_own_frame(site, index);
 }
 
-static void name_edited_line(struct scores *scores, struct culprit *culprit)
+/* `is_explained`: at a deeper line of the user's, every stack to the same call rose. */
+static bool may_be_edited_caller(struct scores *scores, const struct culprit *culprit, size_t index,
+                                 bool is_explained)
+{
+    const struct evidence *of_all = &scores->of_frame[culprit->site->frames[index]->number];
+    const struct evidence *of_call = evidence_for_call(scores, culprit->site, index);
+    if (changed_alike(of_all))
+        return true;
+    /* Calls that are added beside another rise may only follow from it, as a binding's waits do. */
+    if ((culprit->is_new || culprit->has_more_calls) && of_all->risen > of_call->risen)
+        return false;
+    return !is_explained && score_of(of_call) > 0;
+}
+
+/* Returns the index of the frame that it names. */
+static size_t name_edited_line(struct scores *scores, struct culprit *culprit)
 {
     const struct job_site *site = culprit->site;
     size_t best = site->own_frame;
     int64_t best_rank = INT64_MIN;
+    bool is_explained = false;
     for (size_t i = 0; i < site->frame_count; i++) {
         if (!is_own_frame(site, i) &&
             !is_library_in_repository(scores->verdict, &site->frames[i]->location))
@@ -184,6 +219,9 @@ static void name_edited_line(struct scores *scores, struct culprit *culprit)
         if (i == 0 && culprit->is_new && !is_own_frame(site, i) &&
             !scores->is_old_function[site->frames[i]->function_id])
             continue;
+        if (i > site->own_frame && !may_be_edited_caller(scores, culprit, i, is_explained))
+            continue;
+        is_explained |= i >= site->own_frame && !evidence_for_call(scores, site, i)->steady;
         int64_t rank = rank_frame(scores, culprit, i);
         best = rank > best_rank ? i : best;
         best_rank = MAX(rank, best_rank);
@@ -196,6 +234,53 @@ static void name_edited_line(struct scores *scores, struct culprit *culprit)
         caller++;
     if (caller < site->frame_count)
         *APPEND(culprit->callers) = &site->frames[caller]->location;
+    return best;
+}
+
+/* What the commands of one test that rose below a frame are blamed on. */
+struct rise_below {
+    size_t first_outcome;         /* of the test, plus one */
+    const struct job_frame *line; /* NULL if on several lines */
+};
+
+/* pyopencl waits for an array's commands when the array is freed, which for a local one is on the
+ * line that called its function. Such a wait has only the binding's native code below that line.
+ */
+static bool may_be_wait_at_release(const struct job_site *site)
+{
+    const struct location *below = &site->frames[site->own_frame - (site->own_frame > 0)]->location;
+    return site->function == CLTAP_clWaitForEvents && site->own_frame && below->is_binding &&
+           !below->line;
+}
+
+/* Does the outcomes from `first` to `end`, which are of one test or of the whole run. */
+static void name_lines_of_test(struct scores *scores, struct rise_below *rises, size_t first,
+                               size_t end)
+{
+    const struct outcome *all = scores->verdict->outcomes.items;
+    for (const struct outcome *outcome = all + first; outcome < all + end; outcome++)
+        EACH (culprit, outcome->culprits) {
+            const struct job_site *site = culprit->site;
+            size_t named = name_edited_line(scores, culprit);
+            bool is_of_commands = strcmp(outcome->key, figure_key(FIGURE_COMMANDS)) == 0;
+            for (size_t i = named + 1; is_of_commands && i < site->frame_count; i++) {
+                struct rise_below *rise = &rises[site->frames[i]->number];
+                bool is_alone =
+                    rise->first_outcome != first + 1 || rise->line == site->frames[named];
+                *rise = (struct rise_below){first + 1, is_alone ? site->frames[named] : NULL};
+            }
+        }
+    for (const struct outcome *outcome = all + first; outcome < all + end; outcome++)
+        EACH (culprit, outcome->culprits) {
+            const struct job_frame *own = culprit->site->frames[culprit->site->own_frame];
+            const struct rise_below *rise = &rises[own->number];
+            if (rise->first_outcome != first + 1 || !rise->line ||
+                !may_be_wait_at_release(culprit->site))
+                continue;
+            culprit->location = rise->line->location;
+            culprit->helper = &own->location;
+            culprit->callers.count = 0;
+        }
 }
 
 void name_edited_lines(struct verdict *verdict)
@@ -206,10 +291,16 @@ void name_edited_lines(struct verdict *verdict)
     struct scores scores = {verdict, NEW_ARRAY(struct evidence, frames),
                             .is_old_function = NEW_ARRAY(bool, frames)};
     score_frames(&scores);
-    EACH (outcome, verdict->outcomes)
-        EACH (culprit, outcome->culprits)
-            if (outcome->gate == GATE_BASELINE)
-                name_edited_line(&scores, culprit);
+    struct rise_below *rises = NEW_ARRAY(struct rise_below, frames);
+    size_t counts = 0; /* these outcomes come before those of times */
+    while (counts < verdict->outcomes.count &&
+           verdict->outcomes.items[counts].gate == GATE_BASELINE)
+        counts++;
+    EACH (test, verdict->tests)
+        name_lines_of_test(&scores, rises, test->first_outcome, test->end_outcome);
+    if (verdict->tests.count == 0)
+        name_lines_of_test(&scores, rises, 0, counts);
+    free(rises);
     free(scores.of_frame);
     free(scores.is_old_function);
     free(scores.of_pair.items);

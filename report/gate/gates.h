@@ -25,6 +25,12 @@ struct versions {
     int64_t extra_builds;             /* that it may do in place of another test */
 };
 
+/* For a site that is not blamed because it was_nameless. */
+static inline void note_nameless_site(struct verdict *verdict, const struct baseline_site *site)
+{
+    verdict->nameless_module = site->site->frames[site->site->own_frame]->location.module;
+}
+
 /* Adds an outcome for each figure; of a test, only for those that fail. */
 void judge_counts(struct verdict *verdict, const struct comparison *comparison,
                   const struct versions *versions);

@@ -39,6 +39,11 @@ static inline struct job_site *job_site_of(const struct gathering *gathering, ui
  */
 struct model *load_run(struct gathering *gathering, const char *path, const char *name);
 
+/* job_statuses.c: `excused` marks, by process, those that are left out or may crash. Call it before
+ * any is left out, as a parent or a cause may be among them.
+ */
+void gather_statuses(struct job *job, const struct model *model, const bool *excused);
+
 /* A command line without folders, which differ from one checkout to the next. */
 const char *short_command(struct pool *pool, const struct process *process);
 

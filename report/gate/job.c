@@ -137,7 +137,7 @@ static void add_run(struct gathering *gathering, const char *path)
 
 void job_load(struct job *job, char *const *paths, size_t count, const struct job_options *options)
 {
-    *job = (struct job){.pool = pool_create(), .run_count = count};
+    *job = (struct job){.pool = pool_create(), .run_count = count, .paths = paths};
     if (count > MAX_RUNS) {
         ADD_FAULT(job, "%zu traces are more than the limit of %d.", count, MAX_RUNS);
         return;

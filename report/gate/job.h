@@ -98,6 +98,7 @@ struct job_options {
 struct job {
     struct pool *pool;
     size_t run_count;
+    char *const *paths; /* by run */
     struct figures *total, *functions[CLTAP_FUNCTION_COUNT];
     ARRAY(const struct job_frame *) frames;
     ARRAY(struct job_site) sites;
@@ -109,9 +110,15 @@ struct job {
     struct conditions *conditions; /* by run */
     bool lacks_hashes, has_host_timing;
     size_t left_out_count, crashed_count; /* of processes, by `process_rules` */
-    ARRAY(const char *) faults;           /* sentences: why these runs cannot be judged */
-    ARRAY(const char *) notes;            /* sentences: why sites have no lines */
-    const char *binding_note;             /* for a failure that is blamed on a binding; or NULL */
+    size_t accepted_count; /* of processes that failed, but whose parent then did not */
+    /* A sentence, if a process or a run exited with a status other than 0. Such runs are judged,
+     * but no baseline is advised from them.
+     */
+    const char *failure;
+    const char *excusing_option; /* that says the failure is meant, or NULL */
+    ARRAY(const char *) faults;  /* sentences: why these runs cannot be judged */
+    ARRAY(const char *) notes;   /* sentences: why sites have no lines */
+    const char *binding_note;    /* for a failure that is blamed on a binding; or NULL */
 };
 
 /* The brackets in a name such as test_size[64] need no escaping where it is given in full. */
@@ -125,6 +132,8 @@ void make_rules_printable(struct process_rules *rules, struct pool *pool);
 void free_process_rules(struct process_rules *rules);
 
 enum { MAX_RUNS = 1000 };
+
+#define FAILURE_REMEDY "Mend the run that failed, and record it again."
 
 /* Ends the name of a program's work between its tests. */
 #define OUTSIDE_TESTS " (outside its tests)"

@@ -2,6 +2,7 @@
 #include "report/analysis/caveats.h"
 #include "report/base/text.h"
 #include "report/gate/gathering.h"
+#include "report/gate/shell.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -102,18 +103,34 @@ static bool is_expected_to_crash(const struct model *model, const struct process
     return is_expected;
 }
 
+static bool is_left_out(const struct model *model, const struct process *process,
+                        const struct tests_seen *seen, const struct process_rules *rules)
+{
+    EACH (pattern, rules->left_out)
+        if (is_named(model, process, seen, *pattern))
+            return true;
+    return false;
+}
+
+static const bool *list_excused(const struct model *model, const struct process_rules *rules)
+{
+    const struct tests_seen *seen = list_tests(model);
+    bool *excused = POOL_ARRAY(model->pool, bool, model->processes.count);
+    EACH (process, model->processes)
+        excused[process - model->processes.items] =
+            is_left_out(model, process, seen, rules) ||
+            is_expected_to_crash(model, process, seen, rules);
+    return excused;
+}
+
 /* Reads the run again if some process is to be left out, so that no analysis sees it. */
 static struct model *leave_out_processes(struct gathering *gathering, struct model *model,
                                          const char *path, struct model_options options)
 {
     const struct tests_seen *seen = list_tests(model);
-    EACH (process, model->processes) {
-        bool is_left_out = false;
-        EACH (pattern, gathering->options->processes.left_out)
-            is_left_out |= is_named(model, process, seen, *pattern);
-        if (is_left_out)
+    EACH (process, model->processes)
+        if (is_left_out(model, process, seen, &gathering->options->processes))
             *APPEND(options.left_out_files) = process->file - model->trace->files.items;
-    }
     size_t left_out = options.left_out_files.count;
     if (left_out) {
         bool has_others = left_out < model->processes.count;
@@ -151,12 +168,13 @@ static const char *crash_remedy(const struct model *model, const struct process 
         return "";
     const struct tests_seen *tests = &list_tests(model)[process - model->processes.items];
     const char *command = short_command(model->pool, process);
-    return pool_printf(model->pool, "%s If that is meant, give --may-crash '%s'.",
-                       tests->last
-                           ? pool_printf(model->pool, " The last test of process %u was %s.",
-                                         process->pid, tests->last)
-                           : "",
-                       tests->last && !tests->has_others ? tests->last : command);
+    return pool_printf(
+        model->pool, "%s If that is meant, give --may-crash %s.",
+        tests->last ? pool_printf(model->pool, " The last test of process %u was %s.", process->pid,
+                                  tests->last)
+                    : "",
+        shell_word(model->pool, tests->last && !tests->has_others ? tests->last : command,
+                   "PATTERN"));
 }
 
 static void add_faults(struct gathering *gathering, struct model *model, const char *name)
@@ -186,9 +204,9 @@ static void add_faults(struct gathering *gathering, struct model *model, const c
         ADD_FAULT(job, "%s is incomplete.%s%s", name, losses, crash_remedy(model, crashed));
     else if (model->total.commands == 0)
         ADD_FAULT(job,
-                  "%s holds no OpenCL commands. Did the program find a device? 'cltap report' "
-                  "lists its failed calls.",
-                  name);
+                  "%s holds no OpenCL commands. Did the program find a device? To list its failed "
+                  "calls, run: cltap report %s",
+                  name, shell_path(job->pool, job->paths[gathering->run], "TRACE"));
 }
 
 struct model *load_run(struct gathering *gathering, const char *path, const char *name)
@@ -200,6 +218,7 @@ struct model *load_run(struct gathering *gathering, const char *path, const char
         ADD_FAULT(gathering->job, "%s holds no trace that can be read.", name);
         return NULL;
     }
+    gather_statuses(gathering->job, model, list_excused(model, &gathering->options->processes));
     model = leave_out_processes(gathering, model, path, options);
     if (model)
         add_faults(gathering, model, name);

@@ -94,7 +94,7 @@ static void judge_pair(struct judge *judge, const struct pair *pair)
 {
     if (pair->is_unchanged) {
         EACH (site, pair->test->sites)
-            count_evidence(judge->verdict, site->site, false);
+            count_evidence(judge->verdict, site->site, false, 1);
         return;
     }
     add_up(&judge->before, pair->before);
@@ -107,11 +107,11 @@ static void judge_pair(struct judge *judge, const struct pair *pair)
 }
 
 static void add_test(struct judge *judge, const char *name, enum test_result result,
-                     size_t first_outcome)
+                     size_t first_outcome, bool has_improved)
 {
     struct verdict *verdict = judge->verdict;
     *APPEND(verdict->tests) =
-        (struct test_verdict){name, result, first_outcome, verdict->outcomes.count};
+        (struct test_verdict){name, result, first_outcome, verdict->outcomes.count, has_improved};
     *APPEND(judge->names[result]) = name;
     verdict->test_counts[result]++;
 }
@@ -145,12 +145,9 @@ static void add_notes(struct judge *judge)
                        absent ? list_some(pool, judge->names[TEST_ABSENT].items, absent) : "none",
                        added ? list_some(pool, judge->names[TEST_NEW].items, added) : "none");
     if (added)
-        ADD_TO_VERDICT(
-            verdict, notes,
-            "%s new test%s not judged: %s. 'cltap baseline --update' adds new tests, and "
-            "leaves the others as they are.",
-            show_count(added).text, added == 1 ? " is" : "s are",
-            list_some(pool, judge->names[TEST_NEW].items, added));
+        ADD_TO_VERDICT(verdict, notes, "%s new test%s not judged: %s.", show_count(added).text,
+                       added == 1 ? " is" : "s are",
+                       list_some(pool, judge->names[TEST_NEW].items, added));
     if (absent)
         ADD_TO_VERDICT(
             verdict, notes, "%s of the baseline's tests did not run, or made no call: %s.",
@@ -176,18 +173,18 @@ void judge_tests(struct verdict *verdict, const struct comparison *comparison)
     shared_setup_open(&judge->setup, comparison->before, comparison->now, verdict->job);
     struct pair *pairs = pair_tests(judge);
     for (const struct pair *pair = pairs; pair < pairs + comparison->now->tests.count; pair++) {
-        size_t first = verdict->outcomes.count;
+        size_t first = verdict->outcomes.count, improvements = verdict->improvements.count;
         if (pair->old)
             judge_pair(judge, pair);
         add_test(judge, pair->test->name,
                  !pair->old                        ? TEST_NEW
                  : verdict->outcomes.count > first ? TEST_FAILED
                                                    : TEST_PASSED,
-                 first);
+                 first, verdict->improvements.count > improvements);
     }
     EACH (old, comparison->before->tests)
         if (!find_test(comparison->now, old->name))
-            add_test(judge, old->name, TEST_ABSENT, verdict->outcomes.count);
+            add_test(judge, old->name, TEST_ABSENT, verdict->outcomes.count, false);
     SORT(verdict->tests, by_name);
     add_notes(judge);
     for (size_t i = 0; i < comparison->now->tests.count; i++) {

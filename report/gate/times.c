@@ -7,6 +7,7 @@
  */
 #include "report/base/units.h"
 #include "report/gate/gates.h"
+#include "report/gate/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,13 +81,15 @@ static void blame_sites(struct verdict *verdict, const struct comparison *compar
             match == NO_LINE ? NULL : &comparison->before->whole.sites.items[match];
         int64_t before = !old ? 0 : is_span ? old->host_ns : old->quiet_ns;
         int64_t actual = is_span ? site->host_ns : site->quiet_ns;
-        if (is_span ||
-            (timing->kind == TIMING_TRANSFERS ? is_transfer_function(site->function)
-                                              : launches(verdict->job, site->site, timing->kernel)))
+        if (was_nameless(comparison->before->whole.sites, site))
+            note_nameless_site(verdict, site);
+        else if (is_span || (timing->kind == TIMING_TRANSFERS
+                                 ? is_transfer_function(site->function)
+                                 : launches(verdict->job, site->site, timing->kernel)))
             blame(outcome, site->site, before, actual);
     }
     merge_culprits(outcome, to_whole(notable_share * outcome->change));
-    if (is_span && outcome->culprits.count == 0)
+    if (is_span && outcome->culprits.count == 0 && !verdict->nameless_module)
         outcome->advice = "No OpenCL call explains it: look at the host's own code.";
 }
 
@@ -161,8 +164,8 @@ void judge_times(struct verdict *verdict, const struct comparison *comparison,
         else if (!now->runs)
             ADD_TO_VERDICT(verdict, faults,
                            "The time of %s was not measured: the driver gave bad timestamps or "
-                           "none. 'cltap report' says more.",
-                           scope);
+                           "none. For more, run: cltap report %s",
+                           scope, shell_path(pool, verdict->job->paths[0], "TRACE"));
         else
             judge_timing(verdict, comparison, matches, before, now, scope);
     }

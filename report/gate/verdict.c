@@ -4,6 +4,7 @@
 #include "report/base/units.h"
 #include "report/gate/repository.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -126,6 +127,7 @@ static void word_culprit(struct verdict *verdict, const struct outcome *outcome,
     struct pool *pool = verdict->job->pool;
     if (culprit->site)
         word_amount(pool, outcome->kind, culprit);
+    culprit->is_own = is_own_code(verdict, &culprit->location);
     culprit->location.file = relative_path(verdict, culprit->location.file);
     culprit->place = place_text(verdict, &culprit->location);
     culprit->context = context_text(verdict, culprit);
@@ -176,18 +178,26 @@ static void word_outcome(struct verdict *verdict, struct outcome *outcome)
         word_culprit(verdict, outcome, culprit);
 }
 
-const struct culprit *first_culprit(const struct verdict *verdict, const struct test_verdict *test)
+static const struct culprit *better_lead(const struct culprit *first, const struct culprit *later)
 {
+    return !first || (later->is_own && !first->is_own) ? later : first;
+}
+
+const struct culprit *leading_culprit(const struct verdict *verdict,
+                                      const struct test_verdict *test)
+{
+    assert(verdict->outcomes.items || test->first_outcome >= test->end_outcome);
+    const struct culprit *lead = NULL;
     for (size_t i = test->first_outcome; i < test->end_outcome; i++)
-        if (verdict->outcomes.items[i].culprits.count)
-            return verdict->outcomes.items[i].culprits.items;
-    return NULL;
+        EACH (culprit, verdict->outcomes.items[i].culprits)
+            lead = better_lead(lead, culprit);
+    return lead;
 }
 
 static int most_tests_first(const void *left, const void *right)
 {
     const struct edited_line *a = left, *b = right;
-    return COMPARE(b->test_count, a->test_count) ?: strcmp(a->culprit->place, b->culprit->place);
+    return COMPARE(b->culprit->is_own, a->culprit->is_own) ?: COMPARE(b->test_count, a->test_count) ?: strcmp(a->culprit->place, b->culprit->place);
 }
 
 static void list_edited_lines(struct verdict *verdict)
@@ -196,7 +206,7 @@ static void list_edited_lines(struct verdict *verdict)
     struct index places = {0};
     ARRAY(const char *[MOST_LISTED]) names = {0};
     EACH (test, verdict->tests) {
-        const struct culprit *culprit = first_culprit(verdict, test);
+        const struct culprit *culprit = leading_culprit(verdict, test);
         if (!culprit)
             continue;
         uint32_t number = index_add(&places, culprit->place, strlen(culprit->place) + 1);
@@ -241,33 +251,38 @@ static const char *count_checks(const struct verdict *verdict, bool of_failures)
                      : pool_printf(pool, "%s and %s", of_tests, of_checks);
 }
 
-static const char *failure_headline(struct verdict *verdict)
+static const char *failure_headline(struct verdict *verdict, const char *counted)
 {
     const struct culprit *first = verdict->lines.count ? verdict->lines.items->culprit : NULL;
-    bool lacks_lines = false, in_binding = false, baseline_failed = false;
-    EACH (outcome, verdict->outcomes) {
-        baseline_failed |=
-            outcome->failed && (outcome->gate == GATE_BASELINE || outcome->gate == GATE_TIME);
+    bool lacks_lines = false, in_binding = false;
+    EACH (outcome, verdict->outcomes)
         EACH (culprit, outcome->culprits) {
-            first = first ? first : culprit;
+            first = better_lead(first, culprit);
             lacks_lines |= !culprit->location.line;
             in_binding |= culprit->location.is_binding;
         }
-    }
     EACH (note, verdict->job->notes)
         if (lacks_lines)
             *APPEND(verdict->notes) = *note;
     if (in_binding && verdict->job->binding_note)
         *APPEND(verdict->notes) = verdict->job->binding_note;
-    if (baseline_failed)
-        *APPEND(verdict->notes) =
-            verdict->tests.count
-                ? "If the change is meant, take the new counts of those tests with 'cltap baseline "
-                  "--accept TEST' and commit them."
-                : "If the change is meant, write a new baseline with 'cltap baseline' and commit "
-                  "it.";
-    return pool_printf(verdict->job->pool, "%s.%s%s%s", count_checks(verdict, true),
-                       first ? " Start at " : "", first ? first->place : "", first ? "." : "");
+    if (verdict->nameless_module)
+        ADD_TO_VERDICT(
+            verdict, notes,
+            "The baseline has no names for the calls in %s, so it cannot tell which of "
+            "their lines changed. Record the good commit again, built with -g, and write "
+            "the baseline before it is rebuilt.",
+            verdict->nameless_module);
+    /* A failed run makes calls of its own, as when a traceback keeps objects alive. */
+    if (!first || (verdict->warning && !first->is_own))
+        return counted;
+    return pool_printf(verdict->job->pool, "%s Start at %s.", counted, first->place);
+}
+
+static const char *with_warning(const struct verdict *verdict, const char *counted)
+{
+    return pool_printf(verdict->job->pool, "%s.%s%s", counted, verdict->warning ? " " : "",
+                       text_or(verdict->warning, ""));
 }
 
 static void note_processes(struct verdict *verdict)
@@ -279,6 +294,17 @@ static void note_processes(struct verdict *verdict)
     if (crashed)
         ADD_TO_VERDICT(verdict, notes, "%zu process%s crashed as expected; calls until then count.",
                        crashed, crashed == 1 ? "" : "es");
+    size_t accepted = verdict->job->accepted_count;
+    if (accepted)
+        ADD_TO_VERDICT(verdict, notes,
+                       "%zu process%s failed under a parent that then exited with status 0, which "
+                       "is taken as meant.",
+                       accepted, accepted == 1 ? "" : "es");
+    if (verdict->warning)
+        *APPEND(verdict->notes) = FAILURE_REMEDY;
+    if (verdict->job->excusing_option)
+        *APPEND(verdict->hints) = (struct hint){"If that status is meant, add this option:",
+                                                verdict->job->excusing_option};
 }
 
 static void shorten_improvements(struct verdict *verdict)
@@ -299,27 +325,27 @@ void verdict_finish(struct verdict *verdict)
         word_outcome(verdict, outcome);
     list_edited_lines(verdict);
     shorten_improvements(verdict);
+    verdict->warning = verdict->job->failure;
     note_processes(verdict);
     size_t runs = verdict->job->run_count;
     if (verdict->faults.count) {
         verdict->result = RESULT_UNJUDGED;
-        verdict->headline = "The gate does not pass what it cannot judge.";
+        verdict->headline = with_warning(verdict, "The gate does not pass what it cannot judge");
     } else if (verdict->failure_count) {
         verdict->result = RESULT_FAILED;
-        verdict->headline = failure_headline(verdict);
-        /* What fell may be the very work that was moved, or a test that was removed. */
-        verdict->improvements.count = 0;
+        verdict->headline =
+            failure_headline(verdict, with_warning(verdict, count_checks(verdict, true)));
     } else {
         verdict->result = RESULT_PASSED;
-        verdict->headline = pool_printf(verdict->job->pool, "%s of %zu run%s.",
-                                        count_checks(verdict, false), runs, plural(runs));
+        verdict->headline =
+            with_warning(verdict, pool_printf(verdict->job->pool, "%s of %zu run%s",
+                                              count_checks(verdict, false), runs, plural(runs)));
     }
-    /* Only after a pass, since a new baseline would also take in whatever got worse. */
-    if (verdict->result == RESULT_PASSED && verdict->improvements.count)
-        *APPEND(verdict->notes) =
-            verdict->tests.count
-                ? "To keep the gain, take it with 'cltap baseline --accept TEST' and commit it."
-                : "To keep the gain, write a new baseline with 'cltap baseline' and commit it.";
+    /* What fell may be the very work that was moved, a test that was removed, or the rest of a run
+     * that stopped early.
+     */
+    if (verdict->result == RESULT_FAILED || verdict->job->failure)
+        verdict->improvements.count = 0;
 }
 
 void verdict_free(struct verdict *verdict)
@@ -332,5 +358,5 @@ void verdict_free(struct verdict *verdict)
     index_free(&verdict->paths);
     FREE_ALL(verdict->relative_paths.items, verdict->tests.items, verdict->lines.items,
              verdict->evidence, verdict->outcomes.items, verdict->faults.items,
-             verdict->improvements.items, verdict->notes.items);
+             verdict->improvements.items, verdict->notes.items, verdict->hints.items);
 }

@@ -12,6 +12,7 @@ struct culprit {
     const struct job_site *site; /* NULL for a finding */
     const struct job_site *twin; /* as in struct line_match, or NULL */
     bool is_new, has_more_calls;
+    bool is_own;                   /* its line is one that the user can edit */
     const struct location *helper; /* the user's line that makes the call, if that is another */
     ARRAY(const struct location *) callers; /* of its line; those that added most first */
     int64_t weight;                         /* what it added; against a budget, all that it has */
@@ -50,9 +51,10 @@ struct test_verdict {
     const char *name;
     enum test_result result;
     size_t first_outcome, end_outcome; /* its failures */
+    bool has_improved;
 };
 
-/* A line that is the first culprit of failed tests. */
+/* A line that is the leading culprit of failed tests. */
 struct edited_line {
     const struct culprit *culprit; /* in the first of them */
     size_t test_count;
@@ -62,6 +64,12 @@ struct edited_line {
 /* In how many tests a site was blamed, and in how many it was not. A whole run counts as one. */
 struct evidence {
     uint32_t risen, steady;
+    /* The factor by which its calls rose: INFINITY if it is new, and NAN if the tests differ. */
+    double growth;
+};
+
+struct hint {
+    const char *text, *command; /* a sentence that ends in a colon, and what to paste */
 };
 
 struct verdict {
@@ -69,6 +77,7 @@ struct verdict {
     const char *root; /* of the repository: absolute, and ending in a slash */
     enum result { RESULT_PASSED, RESULT_FAILED, RESULT_UNJUDGED } result;
     const char *headline;
+    const char *warning; /* that the run failed, which the headline says too; or NULL */
     ARRAY(struct outcome) outcomes;
     size_t failure_count;
     ARRAY(struct test_verdict) tests; /* by name; none unless the baseline is by test */
@@ -78,6 +87,9 @@ struct verdict {
     ARRAY(const char *) faults;      /* sentences: what could not be judged, and why */
     ARRAY(const char *) improvements;
     ARRAY(const char *) notes;
+    ARRAY(struct hint) hints;
+    const char
+        *nameless_module; /* whose lines went unblamed, as the baseline has no names for it */
     struct index paths;
     ARRAY(const char *) relative_paths; /* by the number in `paths` */
 };
@@ -99,7 +111,11 @@ struct culprit *blame(struct outcome *outcome, const struct job_site *site, int6
  */
 void merge_culprits(struct outcome *outcome, int64_t least);
 
-void count_evidence(struct verdict *verdict, const struct job_site *site, bool has_risen);
+/* `growth` is as in struct evidence. */
+void count_evidence(struct verdict *verdict, const struct job_site *site, bool has_risen,
+                    double growth);
+
+bool is_own_code(const struct verdict *verdict, const struct location *at);
 
 /* Moves each culprit against a baseline's counts to the line that was most likely edited. */
 void name_edited_lines(struct verdict *verdict);
@@ -111,8 +127,9 @@ const char *list_some(struct pool *pool, const char *const *texts, size_t count)
 
 const char *amount_text(struct pool *pool, enum quantity_kind kind, int64_t amount);
 
-/* NULL if the test has none. */
-const struct culprit *first_culprit(const struct verdict *verdict, const struct test_verdict *test);
+/* The first in the user's own code, or else the first. NULL if the test has none. */
+const struct culprit *leading_culprit(const struct verdict *verdict,
+                                      const struct test_verdict *test);
 
 /* Decides the result, and words all that was added. */
 void verdict_finish(struct verdict *verdict);

@@ -46,11 +46,14 @@ json_t *check_json(const struct verdict *verdict)
     json_t *checks = json_array();
     EACH (outcome, verdict->outcomes)
         json_array_append_new(checks, outcome_json(outcome));
-    return json_pack("{s:i, s:s, s:s, s:s, s:I, s:o, s:o, s:o, s:o, s:o}", "schema", SCHEMA,
-                     "cltap", CLTAP_VERSION, "result", results[verdict->result], "summary",
-                     verdict->headline, "runs", WHOLE(verdict->job->run_count), "errors",
-                     strings_json(verdict->faults.items, verdict->faults.count), "checks", checks,
-                     "tests", tests_json(verdict), "improvements",
-                     strings_json(verdict->improvements.items, verdict->improvements.count),
-                     "notes", strings_json(verdict->notes.items, verdict->notes.count));
+    json_t *notes = strings_json(verdict->notes.items, verdict->notes.count);
+    EACH (hint, verdict->hints)
+        json_array_append_new(notes, json_sprintf("%s %s", hint->text, hint->command));
+    return json_pack(
+        "{s:i, s:s, s:s, s:s, s:s?, s:I, s:o, s:o, s:o, s:o, s:o}", "schema", SCHEMA, "cltap",
+        CLTAP_VERSION, "result", results[verdict->result], "summary", verdict->headline, "warning",
+        verdict->warning, "runs", WHOLE(verdict->job->run_count), "errors",
+        strings_json(verdict->faults.items, verdict->faults.count), "checks", checks, "tests",
+        tests_json(verdict), "improvements",
+        strings_json(verdict->improvements.items, verdict->improvements.count), "notes", notes);
 }

@@ -62,7 +62,8 @@ static void write_test(FILE *out, const struct verdict *verdict, const struct te
 
 void write_check_junit(const struct verdict *verdict, FILE *out)
 {
-    size_t cases = verdict->tests.count + verdict->faults.count;
+    size_t warnings = verdict->warning != NULL;
+    size_t cases = verdict->tests.count + verdict->faults.count + warnings;
     size_t failures = verdict->test_counts[TEST_FAILED];
     EACH (outcome, verdict->outcomes) {
         cases += !outcome->test;
@@ -74,7 +75,13 @@ void write_check_junit(const struct verdict *verdict, FILE *out)
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n"
             "  <testsuite %s skipped=\"%zu\" time=\"0\">\n",
-            totals, totals, verdict->test_counts[TEST_ABSENT]);
+            totals, totals, verdict->test_counts[TEST_ABSENT] + warnings);
+    /* JUnit has no warnings, and a skipped case is the one kind that shows without failing. */
+    if (verdict->warning)
+        write_xml(out,
+                  "    <testcase classname=\"cltap\" name=\"exit status\" time=\"0\">\n"
+                  "      <skipped message=\"",
+                  verdict->warning, "\"/>\n    </testcase>\n");
     EACH (fault, verdict->faults) {
         fprintf(out, "    <testcase classname=\"cltap\" name=\"not judged %td\" time=\"0\">\n",
                 fault - verdict->faults.items + 1);
@@ -91,5 +98,9 @@ void write_check_junit(const struct verdict *verdict, FILE *out)
         write_xml(out, "", *improvement, "\n");
     EACH (note, verdict->notes)
         write_xml(out, "", *note, "\n");
+    EACH (hint, verdict->hints) {
+        write_xml(out, "", hint->text, "\n");
+        write_xml(out, "  ", hint->command, "\n");
+    }
     fputs("</system-out>\n  </testsuite>\n</testsuites>\n", out);
 }

@@ -50,6 +50,9 @@ static json_t *result_json(struct pool *pool, const struct outcome *outcome, con
 {
     const char *text = pool_printf(pool, "%s: %s", outcome->title, outcome->message);
     json_t *place = NULL, *related = json_array();
+    bool has_own = false;
+    EACH (culprit, outcome->culprits)
+        has_own |= culprit->is_own;
     EACH (culprit, outcome->culprits) {
         const struct location *at = &culprit->location;
         text = pool_printf(pool, "%s\n%s", text, culprit->text);
@@ -59,7 +62,7 @@ static json_t *result_json(struct pool *pool, const struct outcome *outcome, con
             continue;
         json_t *json = place_json(pool, at->file, at->line);
         json_object_set_new(json, "message", message_json(pool, culprit->text));
-        if (!place && *at->file != '/')
+        if (!place && *at->file != '/' && (culprit->is_own || !has_own))
             place = json;
         else
             json_array_append_new(related, json);
@@ -75,7 +78,8 @@ static json_t *result_json(struct pool *pool, const struct outcome *outcome, con
                      "relatedLocations", related);
 }
 
-static json_t *rule_json(struct pool *pool, const struct outcome *outcome, const char *rule)
+static json_t *rule_json(struct pool *pool, const struct verdict *verdict,
+                         const struct outcome *outcome, const char *rule)
 {
     static const struct {
         const char *fault, *meaning, *help;
@@ -83,26 +87,29 @@ static json_t *rule_json(struct pool *pool, const struct outcome *outcome, const
         [GATE_BASELINE] =
             {"is above the baseline",
              "The program's OpenCL calls come to more than the committed baseline allows.",
-             "Undo the rise at the marked line. If it is meant, update the baseline with 'cltap "
-             "baseline' and commit it."},
-        [GATE_TIME] = {"is slower than the baseline",
-                       "Repeated runs are slower than the baseline's, by more than their noise.",
-                       "'cltap diff' on a run of each commit shows where the time went. If it is "
-                       "meant, write a new baseline with 'cltap baseline --time'."},
+             "Undo the rise at the marked line. If it is meant, write the baseline again with the "
+             "command in the check's log, and commit it."},
+        [GATE_TIME] =
+            {"is slower than the baseline",
+             "Repeated runs are slower than the baseline's, by more than their noise.",
+             "'cltap diff OLD_TRACE NEW_TRACE' shows where the time went. If it is meant, "
+             "write the baseline again with the command in the check's log."},
         [GATE_BUDGET] = {"is over budget",
                          "The program's OpenCL calls come to more than a limit in the budget file.",
                          "Cut the work at the marked line, or raise the limit in the budget."},
         [GATE_RULE] = {"was found", "A rule that the budget file forbids found wasted time.",
-                       "'cltap report' on the trace gives the edit for each line. To allow it, set "
+                       "'cltap report TRACE' gives the edit for each line. To allow it, set "
                        "the rule to ignore in the budget."},
     };
+    const char *help =
+        verdict->warning && outcome->gate <= GATE_TIME ? FAILURE_REMEDY : gates[outcome->gate].help;
     const char *brief =
         pool_printf(pool, "OpenCL: %s %s.", outcome->key, gates[outcome->gate].fault);
     return json_pack(
         "{s:s, s:o, s:o, s:o}", "id", rule, "shortDescription", message_json(pool, brief),
         "fullDescription",
         message_json(pool, pool_printf(pool, "%s %s", brief, gates[outcome->gate].meaning)), "help",
-        message_json(pool, gates[outcome->gate].help));
+        message_json(pool, help));
 }
 
 /* Tests that fail the same figure at the same line make one result. Returns, for each outcome, how
@@ -132,6 +139,9 @@ static size_t *count_like_failures(struct pool *pool, const struct verdict *verd
 static json_t *invocation_json(struct pool *pool, const struct verdict *verdict)
 {
     json_t *notifications = json_array();
+    if (verdict->warning)
+        json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "warning", "message",
+                                                       message_json(pool, verdict->warning)));
     EACH (fault, verdict->faults)
         json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "error", "message",
                                                        message_json(pool, *fault)));
@@ -150,13 +160,13 @@ json_t *check_sarif(const struct verdict *verdict)
             continue;
         const char *rule = pool_printf(pool, "%s/%s", gate_name(outcome->gate), outcome->key);
         if (!json_object_get(described, rule))
-            json_array_append_new(rules, rule_json(pool, outcome, rule));
+            json_array_append_new(rules, rule_json(pool, verdict, outcome, rule));
         json_object_set_new(described, rule, json_true());
         json_array_append_new(results, result_json(pool, outcome, rule, count - 1));
     }
-    json_t *run = json_pack("{s:{s:{s:s, s:s, s:o}}, s:[o], s:o}", "tool", "driver", "name",
-                            "cltap", "version", CLTAP_VERSION, "rules", rules, "invocations",
-                            invocation_json(pool, verdict), "results", results);
+    json_t *run = json_pack("{s:[o], s:{s:{s:s, s:s, s:o}}, s:o}", "invocations",
+                            invocation_json(pool, verdict), "tool", "driver", "name", "cltap",
+                            "version", CLTAP_VERSION, "rules", rules, "results", results);
     json_decref(described);
     pool_destroy(pool);
     return json_pack("{s:s, s:s, s:[o]}", "$schema", SCHEMA_URI, "version", "2.1.0", "runs", run);

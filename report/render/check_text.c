@@ -70,29 +70,45 @@ static void write_edited_lines(struct page *page, const struct verdict *verdict)
             write_unwrapped(page, verdict->lines.items[i].text);
 }
 
+/* `number` counts the failed tests from 1. */
+static void write_failed_test(struct page *page, const struct verdict *verdict,
+                              const struct test_verdict *test, size_t number)
+{
+    for (size_t i = test->first_outcome; number <= MOST_TESTS_IN_FULL && i < test->end_outcome; i++)
+        write_failure(page, &verdict->outcomes.items[i]);
+    if (number == MOST_TESTS_IN_FULL + 1) {
+        page_gap(page);
+        page_paragraph(page, 0, TONE_STRONG, NULL, "These failed too:");
+    }
+    const struct culprit *culprit = leading_culprit(verdict, test);
+    if (number > MOST_TESTS_IN_FULL && number <= MOST_TESTS_NAMED)
+        write_unwrapped(page, pool_printf(page->pool, "%s%s%s", test->name, culprit ? ", at " : "",
+                                          culprit ? culprit->place : ""));
+}
+
+/* Those that fail at a line of the user's come first. */
 static void write_failed_tests(struct page *page, const struct verdict *verdict)
 {
     size_t count = 0;
-    EACH (test, verdict->tests) {
-        if (test->result != TEST_FAILED || ++count > MOST_TESTS_NAMED)
-            continue;
-        for (size_t i = test->first_outcome; count <= MOST_TESTS_IN_FULL && i < test->end_outcome;
-             i++)
-            write_failure(page, &verdict->outcomes.items[i]);
-        if (count == MOST_TESTS_IN_FULL + 1) {
-            page_gap(page);
-            page_paragraph(page, 0, TONE_STRONG, NULL, "These failed too:");
+    for (int round = 0; round < 2; round++)
+        EACH (test, verdict->tests) {
+            const struct culprit *culprit = leading_culprit(verdict, test);
+            if (test->result == TEST_FAILED && (culprit && culprit->is_own) == (round == 0))
+                write_failed_test(page, verdict, test, ++count);
         }
-        const struct culprit *culprit = first_culprit(verdict, test);
-        if (count > MOST_TESTS_IN_FULL)
-            write_unwrapped(page,
-                            pool_printf(page->pool, "%s%s%s", test->name, culprit ? ", at " : "",
-                                        culprit ? culprit->place : ""));
-    }
     if (count > MOST_TESTS_NAMED)
         page_paragraph(page, 2, TONE_FAINT, NULL,
                        pool_printf(page->pool, "and %zu more, which JSON and JUnit list",
                                    count - MOST_TESTS_NAMED));
+}
+
+/* A command is never wrapped or escaped, so that it can be pasted. In Markdown the indent makes it
+ * code, which only a new line could end.
+ */
+static void write_hint(struct page *page, const struct hint *hint)
+{
+    page_paragraph(page, 0, TONE_FAINT, NULL, hint->text);
+    fprintf(page->out, page->style == PAGE_TEXT ? "  %s\n" : "    %s\n\n", hint->command);
 }
 
 void write_check_page(const struct verdict *verdict, FILE *out, enum page_style style)
@@ -110,11 +126,13 @@ void write_check_page(const struct verdict *verdict, FILE *out, enum page_style 
     EACH (outcome, verdict->outcomes)
         if (outcome->failed && !outcome->test)
             write_failure(&page, outcome);
-    if (verdict->improvements.count + verdict->notes.count)
+    if (verdict->improvements.count + verdict->notes.count + verdict->hints.count)
         page_gap(&page);
     EACH (improvement, verdict->improvements)
         page_paragraph(&page, 0, TONE_GOOD, "Improved:", *improvement);
     EACH (note, verdict->notes)
         page_paragraph(&page, 0, TONE_FAINT, NULL, *note);
+    EACH (hint, verdict->hints)
+        write_hint(&page, hint);
     page_close(&page);
 }

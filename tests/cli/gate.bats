@@ -1,4 +1,5 @@
 # Baselines, tolerances, and what the gate refuses to judge.
+# shellcheck disable=SC2016 # a file has $ in its name
 
 load common
 load gate/checkout
@@ -116,6 +117,67 @@ refuses_baseline() {
         says "${case#*:}"
     done
     [[ $(<b.json) == older ]]
+}
+
+@test "a run that exits with a failure is judged, but says so, and is no improvement" {
+    checkout failing '/\* frame /a if (frames == 8) return 3;'
+    run -3 record trace -- ./app
+    cltap pack trace --redact -o trace.cltap
+    run -0 check trace.cltap
+    says 'exited with status 3'
+    local format warning="exited with status 3, so the counts may be of only a part"
+    for format in text markdown json junit sarif; do
+        run -0 --separate-stderr check trace --format $format
+        [[ $output != *fell* && $output != *'cltap baseline'* ]]
+        output=$(head -n 15 <<<"$output") says "$warning"
+    done
+    run -0 check trace -o check.json
+    says "Passed: 16 checks of 1 run. The program 'app' $warning"
+    run -0 cltap baseline trace -o b.json
+    says "warning: this baseline is of a run that failed. The program 'app' $warning"
+    run -0 check trace --may-crash app
+    [[ $output == *Improved* && $output != *exited* ]]
+}
+
+@test "a runner's failure counts, but not a child's that its parent takes well or that is left out" {
+    run -5 record runner -- sh -c "$GOOD/app 11; exit 5"
+    run -1 check runner
+    says 'The recorded command exited with status 5'
+    [[ $output != *'cltap baseline'* ]]
+    checkout parent '/Object(input/i if (argc == 1 && !system("exec ./app 0")) abort();' 's/return 0;/return argc - 1;/'
+    record trace -- ./app
+    run -0 cltap baseline trace -o b.json
+    [[ $output != *warning* ]]
+    run -1 record both -- sh -c "$GOOD/app; ./app 0"
+    run -0 check both --leave-out 'app 0'
+    [[ $output != *exited* ]]
+}
+
+@test "the command that a failure offers can be pasted, and keeps the baseline's patterns" {
+    cltap baseline "$GOOD/trace" --leave-out 'other *' -o 'my $base.json'
+    record ./-new -- "$GOOD/app" 11
+    COLUMNS=40 run -1 cltap check --baseline 'my $base.json' -- -new
+    eval "${lines[-1]}"
+    run -0 cltap check ./-new --baseline 'my $base.json'
+    expect_json 'my $base.json' '.leave_out == ["other *"]'
+    mv ./-new "it's"
+    run -1 cltap check "it's" --baseline "$GOOD/baseline.json"
+    says 'cltap baseline TRACE -o'
+}
+
+@test "a baseline without names warns, and blames no line that it cannot compare" {
+    local two='/\* create /s/$/ clReleaseMemObject(clCreateBuffer(context, 0, 64, NULL, NULL));/'
+    checkout app "$two"
+    CLTAP_REPORT=0 CLTAP_OUTPUT=good LD_PRELOAD=$LIBRARY ./app
+    checkout . "$two" '/output = /s/sizeof host/2 * sizeof host/' \
+        '/result \*/i clWaitForEvents(1, &done); /* new */'
+    run -0 cltap baseline good -o b.json
+    says 'warning: some calls have no names in this baseline'
+    says 'app has changed since the run'
+    record trace -- ./app
+    run -1 cltap check trace --baseline b.json -o check.json
+    says 'The baseline has no names for the calls in app'
+    expect_json check.json '[.checks[].sites[].function] == ["clWaitForEvents"]'
 }
 
 @test "a spoilt baseline is refused with the cause" {

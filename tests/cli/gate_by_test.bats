@@ -205,6 +205,7 @@ always_fails() {
     says '1 added, 0 written anew, 0 dropped. 1 did not run'
     run ! grep '^<' <(diff "$GOOD/baseline.json" b.json)
     BASELINE=b.json run -1 check
+    [[ ${lines[-1]} == "  cltap baseline trace --accept 'suite: copy' -o b.json" ]]
     run -2 cltap baseline trace --accept 'suite: cpy' -o b.json
     says "--accept 'suite: cpy' matches no test"
     cltap baseline trace --accept '*copy' --prune -o b.json

@@ -118,6 +118,21 @@ passes() {
     says "its twin at line $(line_of tests/cli/gate/pipeline.c '/* result */')"
 }
 
+@test "fails: several edits in one function, at their own lines and not at its caller's" {
+    commit '/image \*/a clFinish(queue); /* edit */' '/\* table /a clWaitForEvents(0, NULL); /* edit */' \
+        "/\* table /a $READ /* edit */" '/\* table /s/^/for (int i = 0; i < 3; i++) \/* edit *\//'
+    run -1 cltap check trace --baseline "$GOOD/baseline.json" --format json -o check.json
+    expect_json check.json "[.checks[].sites[].site.line] | unique ==
+        [$(grep -n -F '/* edit */' src/pipeline.c | cut -d: -f1 | paste -sd,)]"
+}
+
+@test "fails: a caller that runs a whole function again, at the caller" {
+    commit 's|^        upload();|for (int i = 0; i < 2; i++) upload(); /* new */|'
+    fails_on commands 20 new
+    commit '/Object(input/i upload(); /* new */'
+    fails_on commands 2 new
+}
+
 @test "sites are listed largest first" {
     commit '/image \*/s/SIZE/SIZE + 1/' '/\* table /s/TABLE_SIZE/TABLE_SIZE + 2/'
     run -1 cltap check trace --baseline "$GOOD/baseline.json" --format json -o check.json
@@ -196,5 +211,5 @@ passes() {
     commit '/\* table /s/TABLE_SIZE/64/'
     passes
     says 'Improved: h2d_bytes fell from 800 KiB to 641 KiB (20%).'
-    says "write a new baseline with 'cltap baseline'"
+    says "write a new baseline and commit it: cltap baseline trace -o $GOOD/baseline.json"
 }

@@ -28,6 +28,23 @@ pytest() {
         ["waits", "test_large", "waits", "test_small"]'
 }
 
+@test "pytest: waits for what is freed late go to the edited line, and a failed test comes first" {
+    printf '%s\n' 'import numpy, pyopencl' 'context = pyopencl.create_some_context(False)' \
+        'queue, buffer = pyopencl.CommandQueue(context), pyopencl.Buffer(context, 1, 8)' 'def run():' \
+        '    kept = [pyopencl.enqueue_copy(queue, buffer, numpy.zeros(1), is_blocking=False)]' >sim.py
+    printf '%s\n' 'import sim' 'def test_a(): sim.run()' 'def test_b(): sim.run()' >test_sim.py
+    pytest good -p no:xdist
+    cltap baseline --by test good -o b.json
+    echo '    kept += [pyopencl.enqueue_copy(queue, numpy.zeros(1), buffer, is_blocking=False)]' >>sim.py
+    echo '    assert "_a" in __import__("os").environ["PYTEST_CURRENT_TEST"]' >>sim.py
+    run -1 pytest trace -p no:xdist
+    run -1 cltap check trace --baseline b.json -o check.json
+    says 'exited with status 1, so the counts may be of only a part of the work. Start at sim.py:6 in run.'
+    [[ $output == *test_a:*'(outside its tests)'* && $output != *--accept* ]]
+    expect_json check.json '[.checks[] | select(.key == "waits" and .test == "test_sim.py::test_a") |
+        .sites[].site | .file, .line] == ["sim.py", 6]'
+}
+
 @test "GoogleTest: the child of a death test may crash, in either style" {
     c++ -g "$ROOT/tests/cli/gate/with_death_test.cpp" -lgtest_main -lgtest -lOpenCL -o suite
     record forked -- ./suite

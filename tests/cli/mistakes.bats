@@ -151,7 +151,7 @@ refuses() {
     printf '[function upload]\ncalls = 1\n' >budget.ini
     refuses 2 "'upload' is no OpenCL function" check runs/* --budget budget.ini
     refuses 2 'a budget goes with --budget' check runs/* --baseline budget.ini
-    refuses 2 "it is a folder; 'cltap baseline TRACE" check runs/* --baseline runs
+    refuses 2 "it is a folder; to write one from a good run: cltap baseline TRACE -o FILE" check runs/* --baseline runs
     refuses 2 '--budget takes an INI file' check runs/* --budget missing.ini
     cltap baseline runs/* --by test -o tests.json
     refuses 2 'give a whole name' baseline runs/* --accept latency -o tests.json
