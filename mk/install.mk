@@ -25,7 +25,7 @@ install: $(PROGRAM_TO_INSTALL) $(PROGRAM_TO_INSTALL).1 $(LIBRARIES_TO_INSTALL)
 	install -D -m 644 packaging/cltap.bash "$(INSTALLED)/share/bash-completion/completions/cltap"
 	install -D -m 644 packaging/cltap.zsh "$(DESTDIR)$(ZSH_COMPLETIONS)/_cltap"
 	install -D -m 644 -t "$(INSTALLED)/share/doc/cltap" LICENSE $(wildcard README.md)
-	find docs -type f -exec install -D -m 644 {} "$(INSTALLED)/share/doc/cltap/{}" \;
+	find docs/ -type f -exec install -D -m 644 {} "$(INSTALLED)/share/doc/cltap/{}" \;
 	@# A link into the source tree would lead nowhere here, so only its words stay.
 	sed -i -E 's|\[([^]]*)\]\(\.\./[^)]*\)|\1|g' "$(INSTALLED)"/share/doc/cltap/docs/*.md
 

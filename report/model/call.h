@@ -184,7 +184,7 @@ static inline bool is_first_use(const struct call *call)
     return call->flags & (CALL_FIRST_TOUCH | CALL_FIRST_LAUNCH);
 }
 
-/* One of the launches, small transfers, flushes and waits that make up nearly all of a long trace. */
+/* A launch, small transfer, flush or wait, such as make up nearly all of a long trace. */
 static inline bool is_routine(const struct call *call)
 {
     if (is_first_use(call) || call->role == CLTAP_ROLE_MAP || call->role == CLTAP_ROLE_UNMAP)

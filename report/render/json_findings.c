@@ -87,10 +87,10 @@ static json_t *machine_json(const struct report *report)
     return json;
 }
 
-static int largest_saving_first(const void *a, const void *b)
+static int largest_saving_first(const void *a, const void *b, void *findings)
 {
-    const struct finding *x = *(const struct finding *const *)a;
-    const struct finding *y = *(const struct finding *const *)b;
+    const struct finding *x = (const struct finding *)findings + *(const size_t *)a;
+    const struct finding *y = (const struct finding *)findings + *(const size_t *)b;
     if (x->saving_ns != y->saving_ns)
         return COMPARE(y->saving_ns, x->saving_ns);
     return x->severity != y->severity ? COMPARE(y->severity, x->severity) : COMPARE(x, y);
@@ -98,15 +98,16 @@ static int largest_saving_first(const void *a, const void *b)
 
 static json_t *findings_json(const struct report *report, enum finding_order order)
 {
-    ARRAY(const struct finding *) sorted = {0};
-    EACH (finding, report->findings.list)
-        *APPEND(sorted) = finding;
+    struct finding *findings = report->findings.list.items;
+    size_t count = report->findings.list.count;
+    size_t *indexes = POOL_ARRAY(report->model->pool, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        indexes[i] = i;
     if (order == FINDINGS_BY_SAVING)
-        SORT(sorted, largest_saving_first);
+        qsort_r(indexes, count, sizeof *indexes, largest_saving_first, findings);
     json_t *list = json_array();
-    EACH (finding, sorted)
-        json_array_append_new(list, finding_json(report, *finding));
-    free(sorted.items);
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, finding_json(report, &findings[indexes[i]]));
     return list;
 }
 

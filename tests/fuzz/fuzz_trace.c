@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The options for an input are kept in its header's reserved word, so that it is still a trace. */
+/* An input's options are kept in a header word that no analysis reads, so it is still a trace. */
 struct variation {
     unsigned twin : 1; /* a second process with the same records */
     unsigned calibrated : 1;
@@ -101,7 +101,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct variation variation = {0};
     if (size >= sizeof(struct cltap_header))
-        memcpy(&variation, data + offsetof(struct cltap_header, reserved), sizeof variation);
+        memcpy(&variation, data + offsetof(struct cltap_header, request), sizeof variation);
     char *folder = scratch_path("run"), *calibration = seed_path("calibrations/simulated.json");
     char *first = scratch_path("run/1.cltrace"), *second = scratch_path("run/2.cltrace");
     mkdir(folder, 0700);

@@ -167,6 +167,7 @@ static void change_something(struct mutation *state)
         change_header(state);
         break;
     case 1:
+        state->header.request = rand_r(&state->seed);
         state->header.exit_status = rand_r(&state->seed);
         state->header.run_status = rand_r(&state->seed);
         break;
