@@ -11,8 +11,10 @@
 
 /* Linux maps this much around each page that is touched. No page is larger. */
 enum { FAULT_AROUND = 64 * 1024 };
-/* How far before its own records a walk may touch: a model, and the pages around that. */
-enum { REACH_BACK = 2 * FAULT_AROUND };
+/* How far from its own records a walk may map pages. It touches a model a little before them, and
+ * where the file's cache has large pages, one fault maps 2 MiB.
+ */
+enum { REACH = 2 * MEBIBYTE + 2 * FAULT_AROUND };
 enum { PREFETCH_BYTES = 4096 };
 
 /* Of mapped pages, shared among the files of a trace. */
@@ -120,8 +122,8 @@ const struct cltap_record *replace_text(union record_buffer *buffer,
 static void drop_pages(struct trace_file *file)
 {
     struct resident_pages *resident = &file->resident;
-    size_t begin = resident->begin - MIN(resident->begin, (size_t)REACH_BACK);
-    size_t end = MIN(resident->end + FAULT_AROUND, file->size);
+    size_t begin = resident->begin - MIN(resident->begin, (size_t)REACH);
+    size_t end = MIN(resident->end + REACH, file->size);
     if (resident->end)
         madvise((void *)(file->bytes + begin), end - begin, MADV_DONTNEED);
     resident->begin = resident->end = 0;
