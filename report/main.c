@@ -5,6 +5,7 @@
 #include "report/cmd/verb.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -76,6 +77,10 @@ int main(int argc, char **argv)
     survive_file_size_limit();
     /* Output is UTF-8 whatever the user's locale, so that a report is the same everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* A large table then takes memory only where it is used. Left alone, glibc raises this limit
+     * after the first report of two, and clears the second's tables whole.
+     */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     if (argc < 2) {
         print_help(stderr);
         return STATUS_BAD_INPUT;
