@@ -187,8 +187,11 @@ static void list_failures(const struct report *report, struct sheet_output *outp
 
 static void list_findings(const struct report *report, struct sheet_output *output)
 {
-    EACH (finding, report->findings.list)
+    const struct findings *findings = &report->findings;
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const struct finding *finding = &findings->list.items[findings->by_saving[i]];
         ADD_ROW(output, FINDING_COLUMNS);
+    }
 }
 
 const struct sheet run_sheets[] = {

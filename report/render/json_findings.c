@@ -2,8 +2,6 @@
 #include "report/model/stream.h"
 #include "report/render/json_tables.h"
 
-#include <stdlib.h>
-
 static json_t *stack_json(const struct model *model, uint32_t site)
 {
     json_t *list = json_array();
@@ -87,27 +85,14 @@ static json_t *machine_json(const struct report *report)
     return json;
 }
 
-static int largest_saving_first(const void *a, const void *b, void *findings)
-{
-    const struct finding *x = (const struct finding *)findings + *(const size_t *)a;
-    const struct finding *y = (const struct finding *)findings + *(const size_t *)b;
-    if (x->saving_ns != y->saving_ns)
-        return COMPARE(y->saving_ns, x->saving_ns);
-    return x->severity != y->severity ? COMPARE(y->severity, x->severity) : COMPARE(x, y);
-}
-
 static json_t *findings_json(const struct report *report, enum finding_order order)
 {
-    struct finding *findings = report->findings.list.items;
-    size_t count = report->findings.list.count;
-    size_t *indexes = POOL_ARRAY(report->model->pool, size_t, count);
-    for (size_t i = 0; i < count; i++)
-        indexes[i] = i;
-    if (order == FINDINGS_BY_SAVING)
-        qsort_r(indexes, count, sizeof *indexes, largest_saving_first, findings);
+    const struct findings *findings = &report->findings;
     json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, finding_json(report, &findings[indexes[i]]));
+    for (size_t i = 0; i < findings->list.count; i++) {
+        size_t index = order == FINDINGS_BY_SAVING ? findings->by_saving[i] : i;
+        json_array_append_new(list, finding_json(report, &findings->list.items[index]));
+    }
     return list;
 }
 

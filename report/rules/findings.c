@@ -116,6 +116,25 @@ static void judge(const struct search *search, struct candidate *candidate)
     finding->severity = severity_of(search, added_ns);
 }
 
+static int largest_saving_first(const void *a, const void *b, void *list)
+{
+    const struct finding *x = (const struct finding *)list + *(const uint32_t *)a;
+    const struct finding *y = (const struct finding *)list + *(const uint32_t *)b;
+    if (x->saving_ns != y->saving_ns)
+        return COMPARE(y->saving_ns, x->saving_ns);
+    return x->severity != y->severity ? COMPARE(y->severity, x->severity) : COMPARE(x, y);
+}
+
+static void order_by_saving(struct findings *findings, struct pool *pool)
+{
+    uint32_t *indexes = POOL_ARRAY(pool, uint32_t, findings->list.count);
+    for (size_t i = 0; i < findings->list.count; i++)
+        indexes[i] = i;
+    qsort_r(indexes, findings->list.count, sizeof *indexes, largest_saving_first,
+            findings->list.items);
+    findings->by_saving = indexes;
+}
+
 static void end_search(struct search *search)
 {
     EACH (candidate, search->candidates) {
@@ -149,6 +168,7 @@ void findings_build(struct findings *findings, const struct model *model,
         candidate->finding.is_barred_in_flight = is_barred_in_flight(&search, &candidate->finding);
     }
     make_plans(&search);
+    order_by_saving(findings, model->pool);
     progress_clear();
     end_search(&search);
 }

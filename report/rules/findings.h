@@ -94,6 +94,7 @@ struct machine {
 struct findings {
     struct machine machine;
     ARRAY(struct finding) list; /* the largest plan or finding first */
+    const uint32_t *by_saving;  /* indexes in the list: the order that scripts rely on */
     ARRAY(struct plan) plans;   /* a finding's `plan` counts from 1 */
     int64_t safe_saving_ns;     /* with all safe advice followed */
     int64_t combined_saving_ns; /* with all advice followed */

@@ -14,7 +14,7 @@ enum { FAULT_AROUND = 64 * 1024 };
 /* How far from its own records a walk may map pages. It touches a model a little before them, and
  * where the file's cache has large pages, one fault maps 2 MiB.
  */
-enum { REACH = 2 * MEBIBYTE + 2 * FAULT_AROUND };
+enum { REACH = 2 * (MEBIBYTE + FAULT_AROUND) };
 enum { PREFETCH_BYTES = 4096 };
 
 /* Of mapped pages, shared among the files of a trace. */

@@ -74,6 +74,8 @@ expect_needed() {
         ($steps | map([.safety, .plan]) == [["safe", 0], ["check", 0]]) and
         .safe_saving_ns == $steps[0].saving_ns and .plans[0].saving_ns == $steps[1].saving_ns and
         $steps[1].stack[0].function == "solver"'
+    cltap export solver -o run.db
+    [[ $(sqlite3 run.db 'SELECT safety FROM findings WHERE saving_ns > 0' | xargs) == 'check safe' ]]
     cltap report solver -o report.txt
     expect_text report.txt 'Remove the needless wait in solver .* That is safe\. To save .* in all' \
         "That assumes that the host leaves .* 'cltap run --watch -- " 'one plan for the loop' \
