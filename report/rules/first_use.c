@@ -23,7 +23,8 @@ static bool touches_remade_buffer(const struct state *state, const struct call *
     const struct model *model = state->model;
     for (size_t i = 0; i < access_count(model, call); i++) {
         const struct memory *memory = &model->memories.items[call_access(model, call, i).memory];
-        if (memory->first_used_by == call_index(model, call) &&
+        /* A narrowed run may hold a buffer's first use and not its making. */
+        if (memory->first_used_by == call_index(model, call) && memory->created_by != NO_CALL &&
             state->sites[call_at(model, memory->created_by)->site].releases >= LEAST_IN_LOOP)
             return true;
     }

@@ -159,3 +159,13 @@ on_terminal() {
     run -2 cltap report slow -o /dev/full
     run -2 cltap report
 }
+
+@test "a part of a run may begin at any call, even between a buffer's making and its first use" {
+    simulate trace -- "$PROGRAMS/pair_churn_scratch" slow
+    cltap export trace -o run.db
+    local start
+    for start in $(sqlite3 run.db 'SELECT start_ns FROM calls ORDER BY start_ns LIMIT 20'); do
+        expect_report trace '.totals.commands > 0' --from "${start}ns"
+    done
+    [[ $start ]]
+}
