@@ -106,15 +106,15 @@ const char *describe_surroundings(const struct report *report, const struct slow
                        describe_machine(model, moment));
 }
 
-const char *moment_command(const struct report *report, const struct slow_moment *moment)
+const char *moment_options(const struct report *report, const struct slow_moment *moment)
 {
     const struct model *model = report->model;
     /* Narrowing keeps calls by their start, and a command's call may be long before it runs. */
     int64_t margin = moment->duration_ns / 4;
     int64_t from = MIN(call_at(model, moment->call)->start, moment->start - margin);
     int64_t to = moment->start + moment->duration_ns + margin;
-    return pool_printf(model->pool, "cltap report TRACE --from %jdms --to %jdms",
-                       MAX(from, 0) / MILLISECOND, to / MILLISECOND + 1);
+    return pool_printf(model->pool, "--from %jdms --to %jdms", MAX(from, 0) / MILLISECOND,
+                       to / MILLISECOND + 1);
 }
 
 /* A ring keeps a part from before a gap only if that part has a slow moment, which is then what the

@@ -25,10 +25,8 @@ const char *describe_moment(const struct report *report, const struct slow_momen
 /* What the device and the machine were doing meanwhile. */
 const char *describe_surroundings(const struct report *report, const struct slow_moment *moment);
 
-/* The command line that reports on the moment and a little around it. It says TRACE in place of
- * the path, so that a folder and its pack give the same report.
- */
-const char *moment_command(const struct report *report, const struct slow_moment *moment);
+/* The options that narrow a report to the moment and a little around it. */
+const char *moment_options(const struct report *report, const struct slow_moment *moment);
 
 /* For the verdict: the slowest moment, if it takes much of the run and more than any finding would
  * save, or if a ring kept an earlier part for its sake. Otherwise NULL.

@@ -128,12 +128,14 @@ static json_t *moment_json(const struct report *report, const struct slow_moment
         call->role == CLTAP_ROLE_KERNEL ? model->kernels.items[call->kernel].name : NULL,
         "start_ns", WHOLE(moment->start), "wall_clock", wall_clock_text(model, moment->start),
         "duration_ns", WHOLE(moment->duration_ns), "usual_ns", WHOLE(moment->usual_ns));
-    json_object_update_new(json, json_pack("{s:s, s:I, s:s, s:s, s:s}", "slow_in",
-                                           slowness_name(moment->how), "pid",
-                                           WHOLE(model->processes.items[thread->process].pid),
-                                           "message", describe_moment(report, moment), "meanwhile",
-                                           describe_surroundings(report, moment), "command",
-                                           moment_command(report, moment)));
+    /* TRACE stands for the path, so that a folder and its pack give the same report. */
+    const char *command =
+        pool_printf(model->pool, "cltap report TRACE %s", moment_options(report, moment));
+    json_object_update_new(
+        json, json_pack("{s:s, s:I, s:s, s:s, s:s}", "slow_in", slowness_name(moment->how), "pid",
+                        WHOLE(model->processes.items[thread->process].pid), "message",
+                        describe_moment(report, moment), "meanwhile",
+                        describe_surroundings(report, moment), "command", command));
     return json;
 }
 

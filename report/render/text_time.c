@@ -147,6 +147,8 @@ void show_slow_moments(const struct view *view)
         page_paragraph(page, 2, TONE_PLAIN, page->style == PAGE_TEXT ? "-" : NULL,
                        pool_printf(page->pool, "%s %s", describe_moment(report, moment),
                                    describe_surroundings(report, moment)));
-        page_paragraph(page, 4, TONE_FAINT, NULL, moment_command(report, moment));
+        page_paragraph(page, 4, TONE_FAINT, NULL,
+                       pool_printf(page->pool, "To see that part, run 'cltap report' with %s",
+                                   moment_options(report, moment)));
     }
 }

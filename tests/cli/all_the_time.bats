@@ -73,6 +73,8 @@ play() {
             (.wall_clock | test(\"^20..-..-..T..:..:..[.]...[+]02:00\")))"
     read -ra options < <(jq -r '.slowest[0].command | ltrimstr("cltap report TRACE ")' report.json)
     expect_report trace '.kernels[0].steady.max_ns > 1e9' "${options[@]}"
+    run -0 cltap report trace
+    [[ $output == *"run 'cltap report' with ${options[*]}"* ]]
 }
 
 @test "with no device times, a stall shows in the wait for it" {
