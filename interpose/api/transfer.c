@@ -19,7 +19,7 @@ static void examine_host_side(struct command *command, struct transfer *transfer
 static void fill_record(struct cltap_transfer *record, const struct transfer *transfer)
 {
     /* These two are stored only if they have changed. The record is about to be read in 8-byte
-     * words, and that stalls on a word of which half was just stored.
+     * words, and that is slow for a word of which half was just stored.
      */
     if (record->command.object != transfer->memory_id)
         record->command.object = transfer->memory_id;

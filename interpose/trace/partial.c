@@ -75,7 +75,7 @@ bool partial_admits(struct writer *writer, struct cltap_record head, const void 
     return !is_held_back;
 }
 
-/* Builds and set-up are slow by nature. They rank last, or start-up would crowd out a stall. */
+/* Builds and set-up are slow by nature. They rank last, or start-up would crowd out the rest. */
 static void note_slow_call(const struct cltap_call *call, uint64_t duration_ns)
 {
     enum cltap_role role = function_role(call->function);

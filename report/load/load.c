@@ -56,7 +56,7 @@ static void open_loader(struct loader *run)
 static void close_loader(struct loader *run)
 {
     for (size_t i = 0; i < run->model->trace->files.count; i++) {
-        free(run->processes[i].spans.items);
+        free(run->processes[i].clusters.items);
         free(run->processes[i].scope_changes.items);
     }
     EACH (kernel, run->kernels)

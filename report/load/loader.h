@@ -84,7 +84,7 @@ struct build {
 };
 
 /* Records of one thread that lie together in the file. */
-struct span {
+struct cluster {
     size_t begin, end;
     uint32_t thread;
     uint64_t first_start;
@@ -120,7 +120,7 @@ struct process_loader {
     struct process *process; /* NULL if it is left out */
     uint32_t number;         /* of its file */
     int64_t clock_shift;     /* from the process's clock to the run's */
-    ARRAY(struct span) spans;
+    ARRAY(struct cluster) clusters;
     ARRAY(struct scope_change) scope_changes; /* in order of time, after the survey */
     struct recorded_site unknown_site;        /* for the ids that have no room in the table */
     struct index launched, built;

@@ -11,7 +11,7 @@
 struct cursor {
     struct record_walk walk;
     const struct cltap_call *next;
-    const struct span *span;
+    const struct cluster *cluster;
 };
 
 /* A call is counted for its caller alone. The process and the test get what their callers gained
@@ -28,8 +28,8 @@ struct reading {
     struct loader *run;
     struct process_loader *loader; /* NULL between processes */
     size_t next_file;
-    struct heap spans;       /* by the time of their next calls */
-    struct cursor **cursors; /* by span, while it is being read */
+    struct heap clusters;    /* by the time of their next calls */
+    struct cursor **cursors; /* by cluster, while it is being read */
     struct counts counts;
     size_t next_change;
     uint32_t test;
@@ -62,7 +62,7 @@ struct reading *reading_open(struct loader *run)
 
 void reading_close(struct reading *reading)
 {
-    free(reading->spans.items);
+    free(reading->clusters.items);
     free(reading->counts.is_open);
     free(reading->counts.open.items);
     index_free(&reading->counts.tallies);
@@ -325,7 +325,7 @@ static void advance(struct reading *reading, struct cursor *cursor)
     while ((record = next_but_outcomes(&cursor->walk)) && record->kind < CLTAP_RECORD_CALL)
         if (record->kind == CLTAP_RECORD_THREAD_TIME)
             read_thread_time(reading, (const void *)record,
-                             &reading->run->threads.items[cursor->span->thread]);
+                             &reading->run->threads.items[cursor->cluster->thread]);
     cursor->next = (const struct cltap_call *)record;
 }
 
@@ -334,28 +334,28 @@ static bool has_room(const struct recorded_block *block)
     return block->count < RECORDED_BLOCK_CALLS && block->wait_count < RECORDED_BLOCK_CALLS;
 }
 
-/* Reads the span whose turn it is, until another's turn comes or the block is full. */
+/* Reads the cluster whose turn it is, until another's turn comes or the block is full. */
 static void read_turn(struct reading *reading, struct recorded_block *block)
 {
     struct process_loader *loader = reading->loader;
-    uint32_t index = heap_pop(&reading->spans).index;
+    uint32_t index = heap_pop(&reading->clusters).index;
     struct cursor *cursor = reading->cursors[index];
     if (!cursor) {
         cursor = reading->cursors[index] = NEW_ARRAY(struct cursor, 1);
-        cursor->span = &loader->spans.items[index];
-        cursor->walk = walk_span(loader->file, cursor->span->begin, cursor->span->end);
+        cursor->cluster = &loader->clusters.items[index];
+        cursor->walk = walk_between(loader->file, cursor->cluster->begin, cursor->cluster->end);
         advance(reading, cursor);
     }
-    int64_t turn_ends = reading->spans.count ? reading->spans.items[0].time : INT64_MAX;
+    int64_t turn_ends = reading->clusters.count ? reading->clusters.items[0].time : INT64_MAX;
     while (cursor->next && (int64_t)cursor->next->start_ns <= turn_ends && has_room(block)) {
         if (cursor->next->record.kind == CLTAP_RECORD_BOUND_ARGUMENT)
             note_argument(loader, (const void *)cursor->next);
         else
-            read_call(reading, cursor->next, cursor->span->thread, block);
+            read_call(reading, cursor->next, cursor->cluster->thread, block);
         advance(reading, cursor);
     }
     if (cursor->next)
-        heap_push(&reading->spans, (struct heap_entry){cursor->next->start_ns, index});
+        heap_push(&reading->clusters, (struct heap_entry){cursor->next->start_ns, index});
     else
         free(cursor);
 }
@@ -365,9 +365,10 @@ static void begin_process(struct reading *reading)
     struct loader *run = reading->run;
     assert(reading->next_file < run->model->trace->files.count);
     struct process_loader *loader = reading->loader = &run->processes[reading->next_file++];
-    reading->cursors = NEW_ARRAY(struct cursor *, loader->spans.count);
-    for (size_t i = 0; i < loader->spans.count; i++)
-        heap_push(&reading->spans, (struct heap_entry){loader->spans.items[i].first_start, i});
+    reading->cursors = NEW_ARRAY(struct cursor *, loader->clusters.count);
+    for (size_t i = 0; i < loader->clusters.count; i++)
+        heap_push(&reading->clusters,
+                  (struct heap_entry){loader->clusters.items[i].first_start, i});
     reading->latest_start = loader->process->start;
     reading->next_change = reading->test = 0;
     reading->has_begun = false;
@@ -396,10 +397,10 @@ void read_block(struct reading *reading, struct recorded_block *block)
     block->process = reading->loader->process;
     block->calls = model->calls.items + model->calls.count;
     block->count = block->wait_count = 0;
-    while (reading->spans.count && has_room(block))
+    while (reading->clusters.count && has_room(block))
         read_turn(reading, block);
     model->calls.count += block->count;
-    block->ends_process = reading->spans.count == 0;
+    block->ends_process = reading->clusters.count == 0;
     if (block->ends_process)
         end_process(reading);
     block->ends_run = block->ends_process && !find_next_process(reading);

@@ -133,9 +133,9 @@ void find_blanks(struct process_loader *loader, size_t first_visit)
             add_blank(loader->process, chosen_until, visit->start);
         chosen_until = MAX(chosen_until, visit->end);
     }
-    const struct held_span *spans = loader->file->spans.items;
-    for (size_t i = 1; i < loader->file->spans.count; i++)
-        add_blank(loader->process, run_time(loader, spans[i - 1].to_ns),
-                  run_time(loader, spans[i].from_ns));
+    const struct held_interval *intervals = loader->file->intervals.items;
+    for (size_t i = 1; i < loader->file->intervals.count; i++)
+        add_blank(loader->process, run_time(loader, intervals[i - 1].to_ns),
+                  run_time(loader, intervals[i].from_ns));
     join_blanks(loader->process);
 }

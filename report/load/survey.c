@@ -131,7 +131,7 @@ static void walk_records(struct survey *survey)
 {
     struct process_loader *loader = survey->loader;
     struct record_walk walk = walk_file(loader->file);
-    struct span *span = NULL;
+    struct cluster *cluster = NULL;
     size_t chunk_end = 0, count = 0;
     for (const struct cltap_record *record; (record = next_but_outcomes(&walk));) {
         if (++count % RECORDS_BETWEEN_TRIMS == 0) {
@@ -141,7 +141,7 @@ static void walk_records(struct survey *survey)
         if (record->kind == CLTAP_RECORD_THREAD) {
             const struct cltap_thread *thread = (const void *)record;
             switch_thread(survey, thread->id, thread->tid);
-            span = NULL;
+            cluster = NULL;
             continue;
         }
         if (!survey->has_thread)
@@ -153,14 +153,15 @@ static void walk_records(struct survey *survey)
         if (!loader->process)
             continue;
         bool is_call = record->kind >= CLTAP_RECORD_CALL;
-        if (!span || chunk_end != walk.chunk_end) {
-            span = APPEND(loader->spans);
-            *span = (struct span){walk.record_offset, 0, survey->thread,
-                                  is_call ? ((const struct cltap_call *)record)->start_ns
-                                          : ((const struct cltap_thread_time *)record)->at_ns};
+        if (!cluster || chunk_end != walk.chunk_end) {
+            cluster = APPEND(loader->clusters);
+            *cluster =
+                (struct cluster){walk.record_offset, 0, survey->thread,
+                                 is_call ? ((const struct cltap_call *)record)->start_ns
+                                         : ((const struct cltap_thread_time *)record)->at_ns};
             chunk_end = walk.chunk_end;
         }
-        span->end = walk.offset;
+        cluster->end = walk.offset;
         if (is_call)
             note_call(survey, record);
     }

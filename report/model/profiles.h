@@ -13,7 +13,8 @@ enum stamp_trust {
     STAMP_TRUST_EARLY,
     /* Copied from the command before, so they may precede the command's own QUEUED. */
     STAMP_TRUST_BORROWED,
-    /* START is the enqueue and END is the first query, so the span holds the host's own time. */
+    /* START is the enqueue and END is the first query, so the duration holds the host's own time.
+     */
     STAMP_TRUST_LATE,
 };
 

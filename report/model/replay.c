@@ -5,8 +5,8 @@
  * turn takes 15. A change that removes the wait leaves only the QUEUE edge from each launch to the
  * one before, so each turn takes 10 and the saving is 5 a turn: not the 15 spent in the wait.
  *
- * Up to eight trials go through the calls together, as *lanes*, so that a call is taken apart and
- * its edges followed only once for them all.
+ * Up to eight trials go through the calls together, so that a call is taken apart and its edges
+ * followed only once for them all.
  */
 #include "report/model/replay.h"
 
@@ -17,7 +17,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-/* Where one call stands in one lane. */
+/* Where one call stands in one trial. */
 struct times {
     int64_t returned;
     int64_t done;    /* its command */
@@ -37,7 +37,7 @@ struct total {
 };
 
 /* One trial, as it goes. */
-struct lane {
+struct running_trial {
     const struct step *step;      /* of the present call: one of the next two */
     const struct step *unchanged; /* among the replay's */
     struct step changed;
@@ -53,28 +53,28 @@ struct lane {
 struct applied {
     struct changing changing;
     void (*apply)(struct changing *changing, const struct call *call, struct step *step);
-    struct lane *lane;
+    struct running_trial *trial;
     struct applied *next;
 };
 
 struct replay {
     const struct model *model;
     const struct process *process;
-    size_t lane_count;
-    unsigned modes;                   /* a bit for each that a lane has */
-    struct applied *applied, **first; /* the second by site, in order of lane */
-    struct times *near;               /* of the last NEAR_CALLS calls, by lane */
+    size_t trial_count;
+    unsigned modes;                   /* a bit for each that a trial has */
+    struct applied *applied, **first; /* the second by site, in order of trial */
+    struct times *near;               /* of the last NEAR_CALLS calls, by trial */
     /* Of earlier calls that are still needed. */
     ARRAY(struct times) far;
     ARRAY(uint32_t) spare_far;
     uint32_t *far_places;                 /* by call */
     bool *has_enqueued;                   /* by thread */
     struct step steps[REPLAY_MODE_COUNT]; /* of the present call */
-    struct lane lanes[MAX_LANES];
-    struct times origin[MAX_LANES]; /* the start of this process */
+    struct running_trial trials[TRIALS_AT_ONCE];
+    struct times origin[TRIALS_AT_ONCE]; /* the start of this process */
 };
 
-/* What a call's edges hold it to, each by lane. Nearly always one edge sets each of the first two,
+/* What a call's edges hold it to, each by trial. Nearly always one edge sets each of the first two,
  * which then simply point at the times of its source.
  */
 struct bounds {
@@ -87,18 +87,18 @@ struct bounds {
 };
 
 struct rare_bounds {
-    struct times merged[MAX_LANES];
-    int64_t free_at[MAX_LANES]; /* of its buffers */
-    int64_t turn_at[MAX_LANES]; /* of the kernel before it on its device */
-    int64_t user_event_ns;      /* from its start until one in its wait list is set */
+    struct times merged[TRIALS_AT_ONCE];
+    int64_t free_at[TRIALS_AT_ONCE]; /* of its buffers */
+    int64_t turn_at[TRIALS_AT_ONCE]; /* of the kernel before it on its device */
+    int64_t user_event_ns;           /* from its start until one in its wait list is set */
 };
 
-static const struct times no_times[MAX_LANES];
+static const struct times no_times[TRIALS_AT_ONCE];
 
 /* Any numbering that counts up with the calls will do, and their addresses are the cheapest. */
 static inline struct times *near_times(const struct replay *replay, const struct call *call)
 {
-    return &replay->near[(uintptr_t)call / sizeof *call % NEAR_CALLS * replay->lane_count];
+    return &replay->near[(uintptr_t)call / sizeof *call % NEAR_CALLS * replay->trial_count];
 }
 
 static void keep_far_times(struct replay *replay, const struct call *call)
@@ -108,10 +108,10 @@ static void keep_far_times(struct replay *replay, const struct call *call)
     uint32_t place = replay->far.count;
     if (replay->spare_far.count)
         place = replay->spare_far.items[--replay->spare_far.count];
-    while (replay->far.count < place + replay->lane_count)
+    while (replay->far.count < place + replay->trial_count)
         (void)APPEND(replay->far);
     memcpy(&replay->far.items[place], near_times(replay, call),
-           replay->lane_count * sizeof(struct times));
+           replay->trial_count * sizeof(struct times));
     replay->far_places[call_index(replay->model, call)] = place + 1;
 }
 
@@ -142,12 +142,12 @@ static void release_far_times(struct replay *replay, const struct call *call)
 static void begin_merging(const struct replay *replay, struct bounds *bounds,
                           struct rare_bounds *rare)
 {
-    for (size_t lane = 0; lane < replay->lane_count; lane++) {
-        rare->merged[lane] = (struct times){
-            .returned = (bounds->from ? bounds->from : replay->origin)[lane].returned,
-            .done = bounds->released[lane].done,
+    for (size_t trial = 0; trial < replay->trial_count; trial++) {
+        rare->merged[trial] = (struct times){
+            .returned = (bounds->from ? bounds->from : replay->origin)[trial].returned,
+            .done = bounds->released[trial].done,
         };
-        rare->free_at[lane] = rare->turn_at[lane] = 0;
+        rare->free_at[trial] = rare->turn_at[trial] = 0;
     }
     rare->user_event_ns = INT64_MIN / 2;
     bounds->from = bounds->released = rare->merged;
@@ -175,20 +175,20 @@ static void merge_edge(const struct replay *replay, const struct call *call,
     bool took_turns = edge->kind == EDGE_KERNEL_TURN && source->device_end <= call->device_start;
     bool kept_apart = edge->kind == EDGE_BUFFER && source->device_end <= call->start;
     bool had_data = edge->kind == EDGE_HOST_USE && source->device_end <= source->end;
-    for (size_t lane = 0; lane < replay->lane_count; lane++) {
-        struct times *merged = &rare->merged[lane];
+    for (size_t trial = 0; trial < replay->trial_count; trial++) {
+        struct times *merged = &rare->merged[trial];
         if (is_thread_edge(edge))
-            raise_to(&merged->returned, times[lane].returned);
+            raise_to(&merged->returned, times[trial].returned);
         else if (is_promised(edge))
             raise_to(&merged->done,
-                     edge->kind == EDGE_WHOLE_QUEUE ? times[lane].drained : times[lane].done);
+                     edge->kind == EDGE_WHOLE_QUEUE ? times[trial].drained : times[trial].done);
         else if (edge->kind == EDGE_SAME_QUEUE)
-            raise_to(&merged->drained, times[lane].drained);
+            raise_to(&merged->drained, times[trial].drained);
         else if (had_data || kept_apart || took_turns)
             raise_to(had_data     ? &merged->returned
-                     : kept_apart ? &rare->free_at[lane]
-                                  : &rare->turn_at[lane],
-                     times[lane].done);
+                     : kept_apart ? &rare->free_at[trial]
+                                  : &rare->turn_at[trial],
+                     times[trial].done);
     }
 }
 
@@ -239,19 +239,19 @@ static inline bool follows_thread_and_queue(const struct call *call, const struc
 
 static inline struct times run_step(const struct call *call, bool is_a_command,
                                     const struct step *step, const struct bounds *bounds,
-                                    size_t lane)
+                                    size_t trial)
 {
-    int64_t start = bounds->from[lane].returned + step->gap_ns;
-    int64_t done = bounds->released[lane].done;
+    int64_t start = bounds->from[trial].returned + step->gap_ns;
+    int64_t done = bounds->released[trial].done;
     int64_t ready = start + step->issue_ns, drained = INT64_MIN, turn_at = INT64_MIN;
     if (bounds->rare) {
         done = MAX(done, start + bounds->rare->user_event_ns);
-        ready = MAX(ready, bounds->rare->free_at[lane]);
-        turn_at = bounds->rare->turn_at[lane];
-        drained = bounds->rare->merged[lane].drained;
+        ready = MAX(ready, bounds->rare->free_at[trial]);
+        turn_at = bounds->rare->turn_at[trial];
+        drained = bounds->rare->merged[trial].drained;
     }
     /* A flush of a removed command, or a wait for one, goes with it. */
-    if (step->removed || (bounds->served && bounds->served[lane].is_removed)) {
+    if (step->removed || (bounds->served && bounds->served[trial].is_removed)) {
         /* Another command will be the first use instead. */
         int64_t end = start + (is_first_use(call) ? to_whole(call->first_use_ns) : 0);
         return (struct times){end, done, MAX(done, drained), true};
@@ -266,7 +266,7 @@ static inline struct times run_step(const struct call *call, bool is_a_command,
     return (struct times){end, done, MAX(done, drained), false};
 }
 
-/* Sets the call's step in each mode that a lane has. */
+/* Sets the call's step in each mode that a trial has. */
 ALWAYS_INLINE void take_apart(struct replay *replay, const struct call *call, bool is_a_command,
                               int64_t recorded_from)
 {
@@ -292,19 +292,19 @@ ALWAYS_INLINE void take_apart(struct replay *replay, const struct call *call, bo
     replay->steps[REPLAY_UNPROFILED] = step;
 }
 
-/* Points each lane that changes the call's site at a step of its own. */
+/* Points each trial that changes the call's site at a step of its own. */
 static void apply_changes(struct replay *replay, struct applied *applied, const struct call *call)
 {
     while (applied) {
-        struct lane *lane = applied->lane;
-        const struct step *before = lane->step;
-        struct step *changed = &lane->changed;
+        struct running_trial *trial = applied->trial;
+        const struct step *before = trial->step;
+        struct step *changed = &trial->changed;
         *changed = *before;
-        for (; applied && applied->lane == lane; applied = applied->next)
+        for (; applied && applied->trial == trial; applied = applied->next)
             applied->apply(&applied->changing, call, changed);
         if (before->delay_ns + before->late_ns > 0)
-            lane->unexplained_ns += unexplained_saving_ns(replay->model, call, before, changed);
-        lane->step = changed;
+            trial->unexplained_ns += unexplained_saving_ns(replay->model, call, before, changed);
+        trial->step = changed;
     }
 }
 
@@ -312,14 +312,14 @@ static void note_first_command(struct replay *replay, const struct call *call,
                                const struct times *from)
 {
     replay->has_enqueued[call->thread] = true;
-    for (size_t i = 0; i < replay->lane_count; i++) {
-        struct lane *lane = &replay->lanes[i];
-        lane->span_start = MIN(lane->span_start, from[i].returned + lane->step->gap_ns);
+    for (size_t i = 0; i < replay->trial_count; i++) {
+        struct running_trial *trial = &replay->trials[i];
+        trial->span_start = MIN(trial->span_start, from[i].returned + trial->step->gap_ns);
     }
 }
 
-ALWAYS_INLINE void run_lanes(struct replay *replay, const struct call *call, bool is_a_command,
-                             const struct bounds *bounds)
+ALWAYS_INLINE void run_trials(struct replay *replay, const struct call *call, bool is_a_command,
+                              const struct bounds *bounds)
 {
     take_apart(replay, call, is_a_command, bounds->recorded_from);
     if (replay->first[call->site])
@@ -328,11 +328,11 @@ ALWAYS_INLINE void run_lanes(struct replay *replay, const struct call *call, boo
         note_first_command(replay, call, bounds->from);
     bool is_in_span = is_a_command || (call->flags & CALL_WAITS && call->device_end > call->start);
     struct times *times = near_times(replay, call);
-    for (size_t i = 0, count = replay->lane_count; i < count; i++) {
-        struct lane *lane = &replay->lanes[i];
-        struct times own = times[i] = run_step(call, is_a_command, lane->step, bounds, i);
-        raise_to(&lane->ends[is_in_span], MAX(own.returned, own.done));
-        lane->step = lane->unchanged;
+    for (size_t i = 0, count = replay->trial_count; i < count; i++) {
+        struct running_trial *trial = &replay->trials[i];
+        struct times own = times[i] = run_step(call, is_a_command, trial->step, bounds, i);
+        raise_to(&trial->ends[is_in_span], MAX(own.returned, own.done));
+        trial->step = trial->unchanged;
     }
     if (call->flags & CALL_HAS_FAR_DEPENDENT)
         keep_far_times(replay, call);
@@ -342,7 +342,7 @@ static void replay_any_call(struct replay *replay, const struct call *call)
 {
     struct rare_bounds rare;
     struct bounds bounds = follow_edges(replay, call, &rare);
-    run_lanes(replay, call, is_command(call), &bounds);
+    run_trials(replay, call, is_command(call), &bounds);
     if (bounds.has_far_edge)
         release_far_times(replay, call);
 }
@@ -356,10 +356,10 @@ static void replay_call(void *state, const struct call *call)
         return;
     }
     const struct call *before = edge_source(call, &edges[0]);
-    run_lanes(replay, call, true,
-              &(struct bounds){.from = near_times(replay, before),
-                               .released = near_times(replay, edge_source(call, &edges[1])),
-                               .recorded_from = before->end});
+    run_trials(replay, call, true,
+               &(struct bounds){.from = near_times(replay, before),
+                                .released = near_times(replay, edge_source(call, &edges[1])),
+                                .recorded_from = before->end});
 }
 
 static void close_group(struct total *total)
@@ -386,11 +386,11 @@ static void begin_process(void *state, const struct process *process)
 {
     struct replay *replay = state;
     replay->process = process;
-    for (size_t i = 0; i < replay->lane_count; i++) {
-        struct lane *lane = &replay->lanes[i];
-        replay->origin[i].returned = lane->ends[false] = process->start;
-        lane->ends[true] = 0;
-        lane->span_start = INT64_MAX;
+    for (size_t i = 0; i < replay->trial_count; i++) {
+        struct running_trial *trial = &replay->trials[i];
+        replay->origin[i].returned = trial->ends[false] = process->start;
+        trial->ends[true] = 0;
+        trial->span_start = INT64_MAX;
     }
 }
 
@@ -402,11 +402,12 @@ static void end_process(void *state, const struct process *process)
     if (process->end_call > process->first_call)
         last = MAX(last, call_at(replay->model, process->last_to_return)->end);
     int64_t tail_ns = process->end - last - blank_ns(process, last, process->end);
-    for (struct lane *lane = replay->lanes; lane < replay->lanes + replay->lane_count; lane++)
-        add_process(&lane->total, process,
+    for (struct running_trial *trial = replay->trials; trial < replay->trials + replay->trial_count;
+         trial++)
+        add_process(&trial->total, process,
                     (struct extent){process->start,
-                                    MAX(lane->ends[false], lane->ends[true]) + tail_ns,
-                                    lane->span_start, lane->ends[true]});
+                                    MAX(trial->ends[false], trial->ends[true]) + tail_ns,
+                                    trial->span_start, trial->ends[true]});
 }
 
 static int64_t without_blanks(const struct process *process, int64_t time)
@@ -427,35 +428,35 @@ struct replayed recorded_times(const struct model *model)
     return result;
 }
 
-struct visitor replay_open(const struct model *model, struct trial *trials, size_t lanes)
+struct visitor replay_open(const struct model *model, struct trial *trials, size_t count)
 {
-    assert(lanes <= MAX_LANES);
+    assert(count <= TRIALS_AT_ONCE);
     struct replay *replay = NEW_ARRAY(struct replay, 1);
     size_t changes = 0;
-    for (size_t lane = 0; lane < lanes; lane++)
-        changes += trials[lane].change_count;
+    for (size_t trial = 0; trial < count; trial++)
+        changes += trials[trial].change_count;
     *replay = (struct replay){
         .model = model,
-        .lane_count = lanes,
+        .trial_count = count,
         .applied = NEW_ARRAY(struct applied, changes),
         .first = NEW_ARRAY(struct applied *, model->sites.count),
         .has_enqueued = NEW_ARRAY(bool, model->threads.count),
-        .near = NEW_ARRAY(struct times, NEAR_CALLS * lanes),
+        .near = NEW_ARRAY(struct times, NEAR_CALLS * count),
     };
     /* Backwards, so that each site's list comes out in order. */
-    for (size_t lane = lanes; lane-- > 0;) {
-        trials[lane].result = (struct replayed){0};
-        const struct step *step = &replay->steps[trials[lane].mode];
-        replay->lanes[lane] =
-            (struct lane){step, step, .total = {.group_until = -1, .result = &trials[lane].result}};
-        replay->modes |= 1 << trials[lane].mode;
-        for (size_t i = trials[lane].change_count; i-- > 0;) {
-            const struct change *change = &trials[lane].changes[i];
+    for (size_t trial = count; trial-- > 0;) {
+        trials[trial].result = (struct replayed){0};
+        const struct step *step = &replay->steps[trials[trial].mode];
+        replay->trials[trial] = (struct running_trial){
+            step, step, .total = {.group_until = -1, .result = &trials[trial].result}};
+        replay->modes |= 1 << trials[trial].mode;
+        for (size_t i = trials[trial].change_count; i-- > 0;) {
+            const struct change *change = &trials[trial].changes[i];
             assert(change->site < model->sites.count);
             struct applied *applied = &replay->applied[--changes];
             *applied = (struct applied){{model, change->details, change->subject, {0}},
                                         change->apply,
-                                        &replay->lanes[lane],
+                                        &replay->trials[trial],
                                         replay->first[change->site]};
             replay->first[change->site] = applied;
         }
@@ -467,9 +468,10 @@ struct visitor replay_open(const struct model *model, struct trial *trials, size
 void replay_close(void *state)
 {
     struct replay *replay = state;
-    for (struct lane *lane = replay->lanes; lane < replay->lanes + replay->lane_count; lane++) {
-        close_group(&lane->total);
-        lane->total.result->unexplained_ns = lane->unexplained_ns;
+    for (struct running_trial *trial = replay->trials; trial < replay->trials + replay->trial_count;
+         trial++) {
+        close_group(&trial->total);
+        trial->total.result->unexplained_ns = trial->unexplained_ns;
     }
     FREE_ALL(replay->has_enqueued, replay->applied, replay->first, replay->near, replay->far.items,
              replay->spare_far.items);
@@ -482,7 +484,7 @@ void replay_trials(const struct model *model, struct trial *trials, size_t count
     if (count == 0)
         return;
     size_t threads = useful_threads(model->calls.count);
-    size_t groups = MIN(roundup(howmany(count, MAX_LANES), threads), count);
+    size_t groups = MIN(roundup(howmany(count, TRIALS_AT_ONCE), threads), count);
     struct visitor *visitors = NEW_ARRAY(struct visitor, groups);
     for (size_t i = 0; i < groups; i++) {
         size_t first = count * i / groups, end = count * (i + 1) / groups;

@@ -59,8 +59,8 @@ struct trial {
 void replay_trials(const struct model *model, struct trial *trials, size_t count);
 
 /* The same for a few trials, as a part of some other pass. Closing takes the visitor's state. */
-enum { MAX_LANES = 8 };
-struct visitor replay_open(const struct model *model, struct trial *trials, size_t lanes);
+enum { TRIALS_AT_ONCE = 8 };
+struct visitor replay_open(const struct model *model, struct trial *trials, size_t count);
 void replay_close(void *state);
 
 /* The same two figures, from the recording. */

@@ -19,22 +19,22 @@ static void keep_around(struct detailed_calls *detail, size_t calls, size_t midd
 
 static int earliest_first(const void *a, const void *b)
 {
-    return COMPARE(((const struct span *)a)->start, ((const struct span *)b)->start);
+    return COMPARE(((const struct interval *)a)->start, ((const struct interval *)b)->start);
 }
 
-/* Groups that overlap make one span. */
-static void list_spans(struct lanes *lanes, const struct model *model,
-                       const struct detailed_calls *detail)
+/* Groups that overlap make one interval. */
+static void list_intervals(struct lanes *lanes, const struct model *model,
+                           const struct detailed_calls *detail)
 {
-    struct span *open = NULL;
+    struct interval *open = NULL;
     for (size_t i = 0; i < detail->count; i++) {
         size_t first = detail->firsts[i];
         if (i == 0 || first > detail->firsts[i - 1] + detail->length) {
             open = APPEND(lanes->detailed);
-            *open = (struct span){INT64_MAX, INT64_MIN};
+            *open = (struct interval){INT64_MAX, INT64_MIN};
         }
         EACH_CALL_BETWEEN (call, model, first, first + detail->length)
-            widen(open, (struct span){call->start, call->end});
+            widen(open, (struct interval){call->start, call->end});
     }
     SORT(lanes->detailed, earliest_first);
 }
@@ -53,7 +53,7 @@ struct detailed_calls choose_detail(struct lanes *lanes, const struct report *re
     for (size_t i = 0; i < samples; i++)
         keep_around(&detail, calls, calls * i / (samples - 1));
     sort_items(detail.firsts, detail.count, sizeof *detail.firsts, by_number);
-    list_spans(lanes, report->model, &detail);
+    list_intervals(lanes, report->model, &detail);
     return detail;
 }
 

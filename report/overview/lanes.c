@@ -68,23 +68,23 @@ static void weigh(struct candidate *candidate, int64_t ns)
 struct weights {
     struct candidate *threads, *queues;
     uint64_t untimed;
-    struct span whole, commands;
+    struct interval whole, commands;
 };
 
 static void weigh_call(void *state, const struct call *call)
 {
     struct weights *weights = state;
-    struct span span = {call->start, call->end};
+    struct interval interval = {call->start, call->end};
     weigh(&weights->threads[call->thread], host_ns(call));
     if (is_timed_command(call)) {
         weigh(&weights->queues[call->queue], device_ns(call));
-        widen(&span, (struct span){call->device_start, call->device_end});
+        widen(&interval, (struct interval){call->device_start, call->device_end});
     } else {
         weights->untimed += is_command(call);
     }
-    widen(&weights->whole, span);
+    widen(&weights->whole, interval);
     if (is_command(call))
-        widen(&weights->commands, span);
+        widen(&weights->commands, interval);
 }
 
 struct visitor begin_weighing(const struct model *model)
@@ -92,13 +92,13 @@ struct visitor begin_weighing(const struct model *model)
     struct weights *weights = NEW_ARRAY(struct weights, 1);
     weights->threads = NEW_ARRAY(struct candidate, model->threads.count);
     weights->queues = NEW_ARRAY(struct candidate, model->queues.count);
-    weights->whole = weights->commands = (struct span){INT64_MAX, INT64_MIN};
+    weights->whole = weights->commands = (struct interval){INT64_MAX, INT64_MIN};
     return (struct visitor){.see = weigh_call, .state = weights};
 }
 
-static struct span or_empty(struct span span)
+static struct interval or_empty(struct interval interval)
 {
-    return span.start <= span.end ? span : (struct span){0, 0};
+    return interval.start <= interval.end ? interval : (struct interval){0, 0};
 }
 
 void choose_lanes(struct overview *overview, const struct report *report, void *state, size_t most)

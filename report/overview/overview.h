@@ -17,7 +17,7 @@ enum activity {
 
 enum activity call_activity(const struct call *call);
 
-struct span {
+struct interval {
     int64_t start, end;
 };
 
@@ -47,7 +47,7 @@ static inline int64_t unsent_ns(const struct slice *slice)
 
 /* One visit to a range or test, or several neighbours merged. */
 struct scope_bar {
-    struct span span;
+    struct interval interval;
     uint32_t scope; /* 0 if they were of several */
     uint64_t count;
 };
@@ -66,10 +66,10 @@ struct lane {
 
 struct lanes {
     ARRAY(struct lane) list;
-    uint32_t *of_thread, *of_queue; /* indexes in the list, for those with calls */
-    struct span whole, commands;    /* the second from the first enqueue to the last end */
-    int64_t grain_ns; /* neighbours that together span less are merged; 0 if none need be */
-    ARRAY(struct span) detailed; /* where the grain does not apply */
+    uint32_t *of_thread, *of_queue;  /* indexes in the list, for those with calls */
+    struct interval whole, commands; /* the second from the first enqueue to the last end */
+    int64_t grain_ns; /* neighbours that together last less are merged; 0 if none need be */
+    ARRAY(struct interval) detailed; /* where the grain does not apply */
 };
 
 /* Transfers of nearly the same size and time, at their mean. */
@@ -114,7 +114,7 @@ struct overview {
     size_t buffer_count;              /* of all */
     ARRAY(struct site_use) sites;     /* longest first */
     uint32_t *longest_calls;          /* by site, or NO_CALL */
-    struct span *longest_visits;      /* by scope */
+    struct interval *longest_visits;  /* by scope */
     ARRAY(const char *) merges;       /* sentences: what the timeline merged or lacks */
     const char *binning;              /* a sentence: what the plots merged, or NULL */
 };

@@ -24,7 +24,7 @@ void fill_lanes(struct overview *overview, const struct report *report,
                 const struct overview_limits *limits);
 
 void add_scope_bars(struct lanes *lanes, const struct model *model, size_t most);
-struct span *find_longest_visits(const struct lanes *lanes, const struct model *model);
+struct interval *find_longest_visits(const struct lanes *lanes, const struct model *model);
 void find_ceilings(struct overview *overview, const struct report *report);
 
 enum { DETAILED_GROUPS = 32 };
@@ -41,9 +41,9 @@ struct detailed_calls choose_detail(struct lanes *lanes, const struct report *re
 /* Calls must be asked about in order. */
 bool is_detailed(struct detailed_calls *detail, size_t call);
 
-static inline void widen(struct span *span, struct span part)
+static inline void widen(struct interval *interval, struct interval part)
 {
-    *span = (struct span){MIN(span->start, part.start), MAX(span->end, part.end)};
+    *interval = (struct interval){MIN(interval->start, part.start), MAX(interval->end, part.end)};
 }
 
 #endif

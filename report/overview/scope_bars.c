@@ -2,9 +2,10 @@
 #include "report/overview/parts.h"
 
 /* The part of a visit that the timeline shows. If it shows none, that ends before it starts. */
-static struct span part_in_view(const struct lanes *lanes, const struct scope_visit *visit)
+static struct interval part_in_view(const struct lanes *lanes, const struct scope_visit *visit)
 {
-    return (struct span){MAX(visit->start, lanes->whole.start), MIN(visit->end, lanes->whole.end)};
+    return (struct interval){MAX(visit->start, lanes->whole.start),
+                             MIN(visit->end, lanes->whole.end)};
 }
 
 /* Returns false if that makes more than `most` bars. */
@@ -18,21 +19,21 @@ static bool lay_bars(struct lanes *lanes, const struct model *model, int64_t gra
         const struct scope *scope = &model->scopes.items[visit->scope];
         struct lane *lane = &lanes->list.items[lanes->of_thread[visit->thread]];
         size_t row = scope->kind == CLTAP_SCOPE_TEST ? 0 : scope->depth;
-        struct span span = part_in_view(lanes, visit);
+        struct interval interval = part_in_view(lanes, visit);
         if (lane->is_queue || lane->members > 1 || lane->subject != visit->thread ||
-            row >= MAX_SCOPE_ROWS || span.end < span.start)
+            row >= MAX_SCOPE_ROWS || interval.end < interval.start)
             continue;
         __auto_type bars = &lane->scope_rows[row];
         struct scope_bar *last = bars->count ? &bars->items[bars->count - 1] : NULL;
-        if (bars->count &&
-            (span.end - last->span.start < grain_ns || span.start < last->span.end)) {
-            widen(&last->span, span);
+        if (bars->count && (interval.end - last->interval.start < grain_ns ||
+                            interval.start < last->interval.end)) {
+            widen(&last->interval, interval);
             last->scope = last->scope == visit->scope ? visit->scope : 0;
             last->count++;
         } else if (++count > most) {
             return false;
         } else {
-            *APPEND(*bars) = (struct scope_bar){span, visit->scope, 1};
+            *APPEND(*bars) = (struct scope_bar){interval, visit->scope, 1};
         }
     }
     return true;
@@ -49,13 +50,13 @@ void add_scope_bars(struct lanes *lanes, const struct model *model, size_t most)
         grain_ns = grain_ns ? 2 * grain_ns : finest_ns;
 }
 
-struct span *find_longest_visits(const struct lanes *lanes, const struct model *model)
+struct interval *find_longest_visits(const struct lanes *lanes, const struct model *model)
 {
-    struct span *longest = NEW_ARRAY(struct span, model->scopes.count);
+    struct interval *longest = NEW_ARRAY(struct interval, model->scopes.count);
     EACH (visit, model->scope_visits) {
-        struct span span = part_in_view(lanes, visit), *known = &longest[visit->scope];
-        if (span.end - span.start > known->end - known->start)
-            *known = span;
+        struct interval interval = part_in_view(lanes, visit), *known = &longest[visit->scope];
+        if (interval.end - interval.start > known->end - known->start)
+            *known = interval;
     }
     return longest;
 }

@@ -1,7 +1,7 @@
 /* Lays calls out on their lanes, merging neighbours as little as the limit allows.
  *
  * It takes one pass, and never holds more than twice the limit. Each call joins its lane's last
- * slice if the two together span less than the *grain*, and else becomes a slice of its own. When
+ * slice if the two together last less than the *grain*, and else becomes a slice of its own. When
  * there are too many, the grain grows, and the slices themselves are merged in the same way:
  *
  *   grain 10 us   [a b] [c] [d e]      [a long call]   [f g] [h]
@@ -147,13 +147,13 @@ static void fit_limit(struct layout *layout)
 }
 
 static void add_call(struct layout *layout, struct draft *draft, const struct call *call,
-                     struct span span)
+                     struct interval interval)
 {
     uint32_t index = call_index(layout->model, call);
-    int64_t ns = span.end - span.start;
+    int64_t ns = interval.end - interval.start;
     struct slice slice = {
-        .start = span.start,
-        .end = span.end,
+        .start = interval.start,
+        .end = interval.end,
         .called = call->start,
         .longest = {index, call->site, ns},
         .count = 1,
@@ -183,10 +183,10 @@ static void lay_call(struct layout *layout, const struct call *call)
 {
     const struct lanes *lanes = layout->lanes;
     add_call(layout, &layout->drafts[lanes->of_thread[call->thread]], call,
-             (struct span){call->start, call->end});
+             (struct interval){call->start, call->end});
     struct draft *queue = is_command(call) ? &layout->drafts[lanes->of_queue[call->queue]] : NULL;
     if (is_timed_command(call))
-        add_call(layout, queue, call, (struct span){call->device_start, call->device_end});
+        add_call(layout, queue, call, (struct interval){call->device_start, call->device_end});
     else if (queue && queue->lane->is_queue)
         queue->has_untimed = true;
 }
@@ -219,7 +219,7 @@ static void describe_merges(struct overview *overview, const struct model *model
         return;
     const char *which = pool_printf(model->pool, "overlap more than %d deep", MAX_LANE_ROWS);
     if (lanes->grain_ns)
-        which = pool_printf(model->pool, "together span under %s, or %s,",
+        which = pool_printf(model->pool, "together last under %s, or %s,",
                             show_time(lanes->grain_ns).text, which);
     *APPEND(overview->merges) = pool_printf(
         model->pool,

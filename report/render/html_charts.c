@@ -57,8 +57,8 @@ static json_t *scope_rows_json(struct call_list *list, const struct lane *lane)
             const char *name = bar->scope ? list->model->scopes.items[bar->scope].name
                                : row == 0 ? "tests"
                                           : "ranges";
-            json_array_append_new(bars, json_pack("[I, I, I, o]", WHOLE(bar->span.start),
-                                                  WHOLE(bar->span.end - bar->span.start),
+            json_array_append_new(bars, json_pack("[I, I, I, o]", WHOLE(bar->interval.start),
+                                                  WHOLE(bar->interval.end - bar->interval.start),
                                                   WHOLE(bar->count), name_number(list, name)));
         }
         json_array_append_new(rows, bars);
@@ -80,9 +80,9 @@ static json_t *lane_json(struct call_list *list, const struct lane *lane)
                      rows, "scopes", scope_rows_json(list, lane));
 }
 
-json_t *span_json(struct span span)
+json_t *interval_json(struct interval interval)
 {
-    return json_pack("{s:I, s:I}", "start", WHOLE(span.start), "end", WHOLE(span.end));
+    return json_pack("{s:I, s:I}", "start", WHOLE(interval.start), "end", WHOLE(interval.end));
 }
 
 json_t *timeline_json(struct call_list *list, const struct overview *overview)
@@ -90,11 +90,11 @@ json_t *timeline_json(struct call_list *list, const struct overview *overview)
     json_t *lanes = json_array(), *detailed = json_array();
     EACH (lane, overview->lanes.list)
         json_array_append_new(lanes, lane_json(list, lane));
-    EACH (span, overview->lanes.detailed)
-        json_array_append_new(detailed, span_json(*span));
-    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "whole", span_json(overview->lanes.whole),
-                     "commands", span_json(overview->lanes.commands), "lanes", lanes, "detailed",
-                     detailed, "merges",
+    EACH (interval, overview->lanes.detailed)
+        json_array_append_new(detailed, interval_json(*interval));
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "whole", interval_json(overview->lanes.whole),
+                     "commands", interval_json(overview->lanes.commands), "lanes", lanes,
+                     "detailed", detailed, "merges",
                      strings_json(overview->merges.items, overview->merges.count));
 }
 

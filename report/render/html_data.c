@@ -136,11 +136,11 @@ static json_t *moment_row(const struct sources *from, const char *key, size_t in
 
 static json_t *scope_row(const struct sources *from, const char *key, size_t index)
 {
-    struct span longest =
+    struct interval longest =
         from->overview->longest_visits[from->report->summary.scopes.items[index].scope];
     return extended(reported(from, key, index),
                     json_pack("{s:o}", "longest",
-                              longest.end > longest.start ? span_json(longest) : json_null()));
+                              longest.end > longest.start ? interval_json(longest) : json_null()));
 }
 
 static json_t *transfer_row(const struct sources *from, const char *key, size_t index)

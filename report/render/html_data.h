@@ -29,7 +29,7 @@ json_t *name_number(struct call_list *list, const char *name);
 const char *place_text(const struct call_list *list, uint32_t site);
 const char *memory_name(const struct call_list *list, uint32_t memory); /* "buffer 3" */
 
-json_t *span_json(struct span span);
+json_t *interval_json(struct interval interval);
 json_t *timeline_json(struct call_list *list, const struct overview *overview);
 json_t *plots_json(struct call_list *list, const struct overview *overview);
 json_t *page_json(const struct report *report, const struct overview *overview);

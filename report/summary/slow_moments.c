@@ -1,6 +1,6 @@
 /* Finds the calls and commands that took far longer than their like.
  *
- * Each is measured in several ways (enum slowness), so that a stall is put down to its cause
+ * Each is measured in several ways (enum slowness), so that a slow moment is put down to its cause
  * and not to the wait behind it. Launches are alike if they are of one kernel and about one work
  * size; anything else, if it is from one line and of about one size. The first use of a buffer is
  * held only to other first uses, as a service may make one for each request. What is usual is known

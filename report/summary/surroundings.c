@@ -82,13 +82,13 @@ static int64_t shared_ns(const struct model *model, const struct slow_moment *a,
                : 0;
 }
 
-/* One stall holds up many calls and commands at once. The longest stands for them all, except that
- * a whole wait gives way to what it waited for.
+/* One slow moment holds up many calls and commands at once. The longest stands for them all, except
+ * that a whole wait gives way to what it waited for.
  */
 static bool is_explained(const struct model *model, const struct summary *summary,
                          const struct slow_moment *moment)
 {
-    /* Waiting one's turn behind other work is no stall. */
+    /* Waiting one's turn behind other work is no slow moment. */
     bool may_queue = moment->how == SLOW_TO_START || moment->how == SLOW_WAIT;
     if (may_queue && moment->others_ns > moment->duration_ns / 2)
         return true;

@@ -4,7 +4,7 @@
 enum { CLONED_ARGUMENTS = 256 };
 
 struct setting_key {
-    uint32_t span, subject;
+    uint32_t interval, subject;
     uint16_t kind, index;
 };
 
@@ -42,11 +42,11 @@ union setting restate_setting(union setting setting, uint64_t at_ns)
     return setting;
 }
 
-void carry(struct carried *carried, size_t span, union setting setting)
+void carry(struct carried *carried, size_t interval, union setting setting)
 {
-    struct setting_key key = {span, 0, setting.record.kind, setting.record.detail};
+    struct setting_key key = {interval, 0, setting.record.kind, setting.record.detail};
     if (key.kind >= CLTAP_RECORD_CALL)
-        key = (struct setting_key){span, setting.argument.kernel, CLTAP_RECORD_ARGUMENT,
+        key = (struct setting_key){interval, setting.argument.kernel, CLTAP_RECORD_ARGUMENT,
                                    setting.argument.index};
     else if (key.kind == CLTAP_RECORD_SWITCH)
         key.subject = setting.change.queue;
@@ -58,7 +58,7 @@ void carry(struct carried *carried, size_t span, union setting setting)
                                        ? &carried->settings.items[number]
                                        : APPEND(carried->settings);
     if (record_time(&setting.record) >= record_time(&last->setting.record))
-        *last = (struct carried_setting){span, number, setting};
+        *last = (struct carried_setting){interval, number, setting};
 }
 
 void carry_to_clone(struct carried *carried, const struct cltap_kernel *clone)
@@ -77,7 +77,8 @@ void carry_to_clone(struct carried *carried, const struct cltap_kernel *clone)
 static int compare_carried(const void *left, const void *right)
 {
     const struct carried_setting *a = left, *b = right;
-    return a->span != b->span ? COMPARE(a->span, b->span) : COMPARE(a->number, b->number);
+    return a->interval != b->interval ? COMPARE(a->interval, b->interval)
+                                      : COMPARE(a->number, b->number);
 }
 
 void carried_close(struct carried *carried)

@@ -1,6 +1,6 @@
 /* A *setting* is a record that holds until the next one for the same thing: a kernel's argument,
- * the current test, or a switch of device timing. One made before an excerpt's span may still hold
- * inside it, so the last for each thing is *carried* into the span:
+ * the current test, or a switch of device timing. One made before an excerpt's interval may still
+ * hold inside it, so the last for each thing is *carried* into the interval:
  *
  *     set arg 0 to A, set arg 0 to B, [ launch ], set arg 0 to C, [ launch ]
  *                                     carries B                   carries C
@@ -27,7 +27,7 @@ union setting copy_setting(const struct cltap_record *record);
 union setting restate_setting(union setting setting, uint64_t at_ns);
 
 struct carried_setting {
-    size_t span;     /* that it is carried into */
+    size_t interval; /* that it is carried into */
     uint32_t number; /* in order of first sight */
     union setting setting;
 };
@@ -39,13 +39,14 @@ struct carried {
     ARRAY(struct carried_setting) settings;
 };
 
-void carry(struct carried *carried, size_t span, union setting setting);
+void carry(struct carried *carried, size_t interval, union setting setting);
 
-/* Gives a cloned kernel the arguments that its source has been given so far, before the first span.
+/* Gives a cloned kernel the arguments that its source has been given so far, before the first
+ * interval.
  */
 void carry_to_clone(struct carried *carried, const struct cltap_kernel *clone);
 
-/* Puts the settings in the order of their spans. Nothing can be carried afterwards. */
+/* Puts the settings in the order of their intervals. Nothing can be carried afterwards. */
 void carried_close(struct carried *carried);
 
 #endif

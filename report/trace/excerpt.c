@@ -1,22 +1,23 @@
-/* An excerpt keeps the calls that overlap its spans, and what they refer to, with new dense ids.
+/* An excerpt keeps the calls that overlap its intervals, and what they refer to, with new dense
+ * ids.
  *
  * Say that a kernel's buffer was set at start-up, and only a launch on the third day is wanted. The
  * first pass finds the launch, and marks its site, queue and kernel. Passes over the few chunks
  * with definitions then mark what those refer to: modules, the device, the program. The latest
- * value that each of the kernel's arguments got before the span is found, which marks the buffer.
- * The last pass writes all that is marked, and restates the arguments just before the span's first
- * call. Scopes and switches are restated in the same way.
+ * value that each of the kernel's arguments got before the interval is found, which marks the
+ * buffer. The last pass writes all that is marked, and restates the arguments just before the
+ * interval's first call. Scopes and switches are restated in the same way.
  */
 #include "report/trace/excerpt.h"
 
 #include "cltap/functions.h"
 #include "report/trace/carried.h"
-#include "report/trace/spans.h"
+#include "report/trace/intervals.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-struct kept_span {
+struct kept_interval {
     uint64_t first_start_ns, last_end_ns;
     size_t first_call; /* its offset; 0 if there is none */
     struct cltap_thread thread;
@@ -24,7 +25,7 @@ struct kept_span {
 
 struct thread_range {
     struct cltap_scope scope;
-    bool is_pending; /* it was entered outside the spans, and no call has followed in one */
+    bool is_pending; /* it was entered outside the intervals, and no call has followed in one */
 };
 
 /* The offsets in one chunk between which its definitions and settings lie. */
@@ -36,12 +37,12 @@ struct excerpt {
     struct trace_file *file;
     bool has_repeats; /* a ring or a pause states definitions and settings more than once */
     struct trace_writer *writer; /* NULL until the last pass */
-    struct kept_span *kept;      /* for each span */
+    struct kept_interval *kept;  /* for each interval */
     struct id_set used[ID_SPACES];
     bool has_marked_more, has_left_out_call;
     ARRAY(struct part) parts;
     struct carried carried;
-    size_t *carried_ends; /* for each span, once they are sorted */
+    size_t *carried_ends; /* for each interval, once they are sorted */
 
     struct cltap_thread thread; /* whose records are being walked */
     bool is_thread_written;
@@ -59,7 +60,7 @@ static bool is_of_a_command(const struct cltap_record *record)
 }
 
 /* Events are marked only by the calls that make them, so a reference to an event from outside the
- * spans becomes 0, "unknown".
+ * intervals becomes 0, "unknown".
  */
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is an id_visitor */
 static void mark_id(void *context, enum id_space space, uint32_t *id)
@@ -133,17 +134,17 @@ static void take_range(struct excerpt *state, const struct cltap_record *record)
     struct cltap_scope scope = copy_setting(record).scope;
     if (state->has_repeats && memcmp(&scope, &range->scope, sizeof scope) == 0)
         return;
-    *range = (struct thread_range){scope, !is_in_span(state->file, record, &(size_t){0})};
+    *range = (struct thread_range){scope, !is_in_interval(state->file, record, &(size_t){0})};
     if (!range->is_pending)
         keep(state, record);
 }
 
-static void note_call(struct excerpt *state, const struct cltap_call *call, size_t span,
+static void note_call(struct excerpt *state, const struct cltap_call *call, size_t interval,
                       size_t offset)
 {
-    struct kept_span *kept = &state->kept[span];
+    struct kept_interval *kept = &state->kept[interval];
     if (!kept->first_call || call->start_ns < kept->first_start_ns)
-        *kept = (struct kept_span){call->start_ns, kept->last_end_ns, offset, state->thread};
+        *kept = (struct kept_interval){call->start_ns, kept->last_end_ns, offset, state->thread};
     kept->last_end_ns = MAX(kept->last_end_ns, MAX(call->start_ns, call->end_ns));
     if (call->record.kind >= CLTAP_RECORD_COMMAND)
         id_set_add(&state->used[EVENT_IDS], ((const struct cltap_command *)call)->event);
@@ -151,18 +152,18 @@ static void note_call(struct excerpt *state, const struct cltap_call *call, size
         id_set_add(&state->used[EVENT_IDS], ((const struct cltap_object_call *)call)->object);
 }
 
-static void take_call(struct excerpt *state, const struct cltap_call *call, size_t span,
+static void take_call(struct excerpt *state, const struct cltap_call *call, size_t interval,
                       size_t offset)
 {
     if (!state->writer)
-        note_call(state, call, span, offset);
-    if (state->writer && offset == state->kept[span].first_call) {
-        /* Settings carried into the spans just before this one still hold, if those had no call. */
-        size_t first = span;
+        note_call(state, call, interval, offset);
+    if (state->writer && offset == state->kept[interval].first_call) {
+        /* Settings carried into the intervals just before still hold, if those had no call. */
+        size_t first = interval;
         while (first && !state->kept[first - 1].first_call)
             first--;
-        for (size_t i = first ? state->carried_ends[first - 1] : 0; i < state->carried_ends[span];
-             i++)
+        for (size_t i = first ? state->carried_ends[first - 1] : 0;
+             i < state->carried_ends[interval]; i++)
             keep_restated(state, state->carried.settings.items[i].setting, call->start_ns);
     }
     struct thread_range *range = state->ranges.count ? range_of_thread(state) : NULL;
@@ -176,7 +177,7 @@ static void take_call(struct excerpt *state, const struct cltap_call *call, size
 /* Returns whether the record is a definition or a setting, which the passes in between need. */
 static bool take_record(struct excerpt *state, const struct cltap_record *record, size_t offset)
 {
-    size_t span;
+    size_t interval;
     if (record->kind == CLTAP_RECORD_THREAD) {
         state->thread = *(const struct cltap_thread *)record;
         state->thread.record.size = sizeof state->thread;
@@ -190,11 +191,11 @@ static bool take_record(struct excerpt *state, const struct cltap_record *record
             keep(state, record);
     } else if (record->kind == CLTAP_RECORD_SCOPE && record->detail == CLTAP_SCOPE_RANGE) {
         take_range(state, record);
-    } else if (!is_in_span(state->file, record, &span)) {
+    } else if (!is_in_interval(state->file, record, &interval)) {
         state->has_left_out_call |= is_call_record(record);
-        return is_setting(record) && span < state->file->spans.count;
+        return is_setting(record) && interval < state->file->intervals.count;
     } else if (is_call_record(record)) {
-        take_call(state, (const struct cltap_call *)record, span, offset);
+        take_call(state, (const struct cltap_call *)record, interval, offset);
     } else if (record->kind == CLTAP_RECORD_BOUND_ARGUMENT) {
         if (!state->has_repeats) /* else the call that it repeats is here too */
             keep(state, record);
@@ -225,7 +226,7 @@ static void pass_over_parts(struct excerpt *state,
                             void (*take)(struct excerpt *, const struct cltap_record *))
 {
     EACH (part, state->parts) {
-        struct record_walk walk = walk_span(state->file, part->begin, part->end);
+        struct record_walk walk = walk_between(state->file, part->begin, part->end);
         for (const struct cltap_record *record; (record = next_record(&walk));)
             take(state, record);
     }
@@ -253,10 +254,10 @@ static void mark_all_that_is_needed(struct excerpt *state)
 static void find_setting(struct excerpt *state, const struct cltap_record *record)
 {
     const struct cltap_kernel *kernel = (const void *)record;
-    size_t span;
-    if (is_setting(record) && !is_in_span(state->file, record, &span) &&
-        span < state->file->spans.count)
-        carry(&state->carried, span, copy_setting(record));
+    size_t interval;
+    if (is_setting(record) && !is_in_interval(state->file, record, &interval) &&
+        interval < state->file->intervals.count)
+        carry(&state->carried, interval, copy_setting(record));
     /* For a ring, the library has done this. */
     if (record->kind == CLTAP_RECORD_KERNEL && kernel->cloned_from && !state->has_repeats &&
         is_needed(state, record))
@@ -268,40 +269,40 @@ static void find_settings(struct excerpt *state)
     pass_over_parts(state, find_setting);
     carried_close(&state->carried);
     size_t count = 0;
-    for (size_t span = 0; span < state->file->spans.count; span++) {
+    for (size_t interval = 0; interval < state->file->intervals.count; interval++) {
         for (; count < state->carried.settings.count &&
-               state->carried.settings.items[count].span == span;
+               state->carried.settings.items[count].interval == interval;
              count++)
             keep_restated(state, state->carried.settings.items[count].setting, 0);
-        state->carried_ends[span] = count;
+        state->carried_ends[interval] = count;
     }
 }
 
-static struct held_span narrowed(const struct excerpt *state, size_t index)
+static struct held_interval narrowed(const struct excerpt *state, size_t index)
 {
-    struct held_span span = state->file->spans.items[index];
-    span.from_ns = MAX(span.from_ns, state->kept[index].first_start_ns);
-    span.to_ns = MAX(span.from_ns, MIN(span.to_ns, state->kept[index].last_end_ns));
-    return span;
+    struct held_interval interval = state->file->intervals.items[index];
+    interval.from_ns = MAX(interval.from_ns, state->kept[index].first_start_ns);
+    interval.to_ns = MAX(interval.from_ns, MIN(interval.to_ns, state->kept[index].last_end_ns));
+    return interval;
 }
 
-/* Writes a pair of switches for each span. They go under the first call's thread, so that the
+/* Writes a pair of switches for each interval. They go under the first call's thread, so that the
  * excerpt has no thread that did nothing.
  */
 static void write_opening(struct excerpt *state)
 {
     bool has_thread = false;
-    for (size_t i = 0; i < state->file->spans.count; i++) {
+    for (size_t i = 0; i < state->file->intervals.count; i++) {
         if (!state->kept[i].first_call)
             continue;
         if (!has_thread)
             writer_add(state->writer, &state->kept[i].thread.record);
         has_thread = true;
-        struct held_span span = narrowed(state, i);
+        struct held_interval interval = narrowed(state, i);
         struct cltap_record head = {sizeof(struct cltap_switch), CLTAP_RECORD_SWITCH,
                                     CLTAP_SWITCH_RECORDING};
-        struct cltap_switch on = {head, .at_ns = span.from_ns, .is_on = true};
-        struct cltap_switch off = {head, .at_ns = span.to_ns};
+        struct cltap_switch on = {head, .at_ns = interval.from_ns, .is_on = true};
+        struct cltap_switch off = {head, .at_ns = interval.to_ns};
         if (state->file->is_partial) {
             writer_add(state->writer, &on.record);
             writer_add(state->writer, &off.record);
@@ -313,10 +314,10 @@ static void describe_result(const struct excerpt *state)
 {
     struct trace_file *file = state->file;
     size_t count = 0;
-    for (size_t i = 0; i < file->spans.count && file->is_partial; i++)
+    for (size_t i = 0; i < file->intervals.count && file->is_partial; i++)
         if (state->kept[i].first_call)
-            file->spans.items[count++] = narrowed(state, i);
-    file->spans.count = count;
+            file->intervals.items[count++] = narrowed(state, i);
+    file->intervals.count = count;
     if (file->is_partial)
         file->header.options |= CLTAP_OPTION_EXCERPT;
     else
@@ -348,8 +349,8 @@ void write_excerpt(struct trace_file *file, struct trace_writer *writer, void *u
     struct excerpt *state = NEW_ARRAY(struct excerpt, 1);
     state->file = file;
     state->has_repeats = needs_excerpt(&file->header);
-    state->kept = NEW_ARRAY(struct kept_span, file->spans.count);
-    state->carried_ends = NEW_ARRAY(size_t, file->spans.count);
+    state->kept = NEW_ARRAY(struct kept_interval, file->intervals.count);
+    state->carried_ends = NEW_ARRAY(size_t, file->intervals.count);
     state->carried.objects = &state->used[OBJECT_IDS];
     state->thread = writer->thread;
 

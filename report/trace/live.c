@@ -114,7 +114,7 @@ static void copy_chunk(struct trace_file *file, struct found_chunk found, unsign
     drop_pages(file, found.offset, found.size);
     if (!is_same)
         return;
-    struct record_walk walk = walk_span(&copy, sizeof *chunk, copy.size);
+    struct record_walk walk = walk_between(&copy, sizeof *chunk, copy.size);
     for (const struct cltap_record *record; (record = next_record(&walk));)
         writer_add(writer, record);
     file->damaged |= copy.damaged;

@@ -5,9 +5,9 @@
 #include "report/trace/files.h"
 #include "report/trace/format1.h"
 #include "report/trace/input_limits.h"
+#include "report/trace/intervals.h"
 #include "report/trace/pack_format.h"
 #include "report/trace/process.h"
-#include "report/trace/spans.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -102,7 +102,7 @@ static void end_process(struct unpacking *state)
         return;
     if (!state->problem) {
         if (adopt_written_file(&state->process, &state->writer)) {
-            limit_spans_to_switches(&state->process);
+            limit_intervals_to_switches(&state->process);
             *APPEND(state->trace->files) = state->process;
         } else {
             state->problem = scratch_problem(state->trace->pool);

@@ -4,8 +4,8 @@
 #include "report/trace/files.h"
 #include "report/trace/format1.h"
 #include "report/trace/input_limits.h"
+#include "report/trace/intervals.h"
 #include "report/trace/live.h"
-#include "report/trace/spans.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -99,7 +99,7 @@ static void copy_ring(struct trace_file *file, struct trace_writer *writer)
             break;
         writer_restart(writer);
     }
-    set_spans_to_periods(file, periods);
+    set_intervals_to_periods(file, periods);
 }
 
 static bool is_ring(const struct trace_file *file)
@@ -127,7 +127,7 @@ static const char *make_plain(struct trace_file *file)
                                                   : NULL;
     if (cause && !replace_with_copy(file, copy_in_order, NULL))
         return cause;
-    limit_spans_to_switches(file);
+    limit_intervals_to_switches(file);
     if (needs_excerpt(&file->header) && !replace_with_copy(file, write_excerpt, NULL))
         return "it holds a part of its run";
     return NULL;
@@ -186,5 +186,5 @@ const char *open_process_file(struct pool *pool, int descriptor, struct trace_fi
 void close_process_file(struct trace_file *file)
 {
     unmap_file(file->bytes, file->size);
-    free(file->spans.items);
+    free(file->intervals.items);
 }

@@ -4,8 +4,8 @@
 #include "report/base/units.h"
 #include "report/trace/excerpt.h"
 #include "report/trace/files.h"
+#include "report/trace/intervals.h"
 #include "report/trace/process.h"
-#include "report/trace/spans.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,7 +45,7 @@ static uint64_t end_of_last_call(struct trace_file *file)
 
 struct held_time {
     int64_t start_unix_ns, end_ns;
-    ARRAY(struct time_window) spans;
+    ARRAY(struct time_window) intervals;
 };
 
 static struct held_time find_held_time(struct trace *trace)
@@ -53,14 +53,14 @@ static struct held_time find_held_time(struct trace *trace)
     struct held_time held = {.start_unix_ns = trace->files.items[0].header.start_unix_ns};
     EACH (file, trace->files) {
         if (!file->is_partial)
-            *APPEND(held.spans) = (struct time_window){start_in_run(trace, file),
-                                                       in_run(trace, file, end_of_last_call(file))};
-        EACH (span, file->spans)
-            *APPEND(held.spans) = (struct time_window){in_run(trace, file, span->from_ns),
-                                                       in_run(trace, file, span->to_ns)};
+            *APPEND(held.intervals) = (struct time_window){
+                start_in_run(trace, file), in_run(trace, file, end_of_last_call(file))};
+        EACH (interval, file->intervals)
+            *APPEND(held.intervals) = (struct time_window){in_run(trace, file, interval->from_ns),
+                                                           in_run(trace, file, interval->to_ns)};
     }
-    EACH (span, held.spans)
-        held.end_ns = MAX(held.end_ns, span->to_ns);
+    EACH (interval, held.intervals)
+        held.end_ns = MAX(held.end_ns, interval->to_ns);
     return held;
 }
 
@@ -77,8 +77,8 @@ static int64_t time_on_date(const struct held_time *held, struct typed_time type
 static int64_t distance_from(const struct held_time *held, int64_t ns)
 {
     int64_t least = INT64_MAX;
-    EACH (span, held->spans)
-        least = MIN(least, MAX(MAX(span->from_ns - ns, ns - span->to_ns), 0));
+    EACH (interval, held->intervals)
+        least = MIN(least, MAX(MAX(interval->from_ns - ns, ns - interval->to_ns), 0));
     return least;
 }
 
@@ -127,7 +127,7 @@ bool find_window(struct trace *trace, struct typed_time from, struct typed_time 
      */
     if (from.kind == TYPED_TIME_OF_DAY && to.kind == TYPED_TIME_OF_DAY && held.end_ns > DAY / 2)
         to_ns = from_ns + ((to_ns - from_ns) % DAY + DAY) % DAY;
-    free(held.spans.items);
+    free(held.intervals.items);
     *window = (struct time_window){MAX(from_ns, 0), to_ns};
     if (to.kind == TYPED_NOTHING || to_ns > window->from_ns)
         return true;
@@ -145,18 +145,18 @@ bool cut_trace(struct trace *trace, struct time_window window)
     bool has_call = false;
     EACH (file, trace->files) {
         int64_t start = start_in_run(trace, file);
-        struct held_span limit = {0, window.to_ns ? 0 : UINT64_MAX};
+        struct held_interval limit = {0, window.to_ns ? 0 : UINT64_MAX};
         if (window.from_ns > start)
             limit.from_ns = file->header.start_ns + (window.from_ns - start);
         if (window.to_ns > start)
             limit.to_ns = file->header.start_ns + (window.to_ns - start);
-        limit_spans(file, limit);
+        limit_intervals(file, limit);
         if (!replace_with_copy(file, write_excerpt, NULL)) {
             complain("cannot cut the trace in %s: %s; set TMPDIR to a folder with room",
                      scratch_folder(), strerror(errno));
             return false;
         }
-        has_call |= !file->is_partial || file->spans.count;
+        has_call |= !file->is_partial || file->intervals.count;
     }
     if (!has_call)
         complain("no call lies in that part of the run; widen --from and --to");

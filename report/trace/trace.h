@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* On the file's own clock, as its records are. */
-struct held_span {
+struct held_interval {
     uint64_t from_ns, to_ns;
 };
 
@@ -20,9 +20,9 @@ struct trace_file {
     bool running;
     bool damaged; /* cut off or corrupt: set on opening, or by a walk that meets the place */
 
-    /* It was a ring, was paused, or was cut to a part of its run: only its spans were kept. */
+    /* It was a ring, was paused, or was cut to a part of its run: only its intervals were kept. */
     bool is_partial;
-    ARRAY(struct held_span) spans; /* in order; none unless it is partial */
+    ARRAY(struct held_interval) intervals; /* in order; none unless it is partial */
 
     struct resident_pages {
         struct trace *trace; /* whose allowance they count against; NULL to keep them all */
@@ -80,7 +80,7 @@ struct record_walk walk_file(struct trace_file *file);
 struct record_walk walk_chunks(struct trace_file *file, size_t begin, size_t bytes);
 
 /* `begin` and `end` bound records that a walk of the file gave from one chunk. */
-struct record_walk walk_span(struct trace_file *file, size_t begin, size_t end);
+struct record_walk walk_between(struct trace_file *file, size_t begin, size_t end);
 
 /* NULL at the end. The record is of a known kind, and its fields, lists and text lie within its
  * size; its ids and values may still be anything. Damage is skipped, up to the next chunk.

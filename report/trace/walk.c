@@ -379,7 +379,7 @@ struct record_walk walk_chunks(struct trace_file *file, size_t begin, size_t byt
     return walk;
 }
 
-struct record_walk walk_span(struct trace_file *file, size_t begin, size_t end)
+struct record_walk walk_between(struct trace_file *file, size_t begin, size_t end)
 {
     return (struct record_walk){
         .file = file, .offset = begin, .end = end, .chunk_end = end, .released = begin};

@@ -1,5 +1,5 @@
 // The rates achieved, against what the device can do.
-import { deviceName, spansDevices } from "./data.js";
+import { deviceName, hasSeveralDevices } from "./data.js";
 import { cutNote, el, meter, section, swatch } from "./dom.js";
 import { numberColumn, sortableTable, textColumn } from "./table.js";
 import { counted, showBytes, showCount, showRate, showShare, showTime } from "./units.js";
@@ -23,7 +23,7 @@ function gapCard(report, gap) {
   const timeRow = (label, ns, tint = "stall") => ns !== 0 && el("li", "", el("span", "", label),
     ...(ns === null ? [el("span", "faint widest", "unknown until calibrated")] : [meter(gap.total_ns, [ns, tint]),
       el("span", "right", showTime(ns)), el("b", "right", showShare(ns, gap.total_ns))]));
-  const device = spansDevices(report.bandwidth.rows) ? `, ${deviceName(report, gap.device)}` : "";
+  const device = hasSeveralDevices(report.bandwidth.rows) ? `, ${deviceName(report, gap.device)}` : "";
   return el("div", "card gap",
     el("h3", "", swatch(colour), `Large ${gap.kind}s`,
       el("small", "", `${counted(gap.count, "transfer")}, ${showBytes(gap.bytes)}${device}`)),
@@ -52,7 +52,7 @@ function transferTable(report) {
   const { transfers } = report;
   return sortableTable("Transfers by size", transfers, [
     textColumn("Transfer", (row) => row.kind, (row) => el("span", "whole", swatch(kindColour(row.kind)), row.kind)),
-    spansDevices(transfers.rows) && textColumn("Device", (row) => deviceName(report, row.device)),
+    hasSeveralDevices(transfers.rows) && textColumn("Device", (row) => deviceName(report, row.device)),
     numberColumn("Up to", (row) => row.up_to_bytes, showBytes),
     numberColumn("Count", (row) => row.count, showCount),
     numberColumn("Blocking", (row) => row.blocking, showCount),

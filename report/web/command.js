@@ -2,7 +2,10 @@
 import { button, el } from "./dom.js";
 import { showInstant } from "./units.js";
 
-/** Makes a page of just this span, rounded outwards to a few digits. @param {import("./data.js").Span} span */
+/**
+ * Makes a page of just this interval, rounded outwards to a few digits.
+ * @param {import("./data.js").Interval} interval
+ */
 export function narrowingCommand({ start, end }) {
   const step = 10 ** Math.max(Math.floor(Math.log10(end - start)) - 2, 0);
   const [from, to] = [Math.floor(Math.max(start, 0) / step), Math.ceil(end / step)]

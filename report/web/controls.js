@@ -1,17 +1,17 @@
 // Moves the timeline by pointer, wheel and keyboard.
 import { describeSpot } from "./describe.js";
-import { allRows, nearestSpot, neighbour, spanOf, spotAt } from "./lanes.js";
+import { allRows, nearestSpot, neighbour, intervalOf, spotAt } from "./lanes.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { clamp } from "./units.js";
 
-/** @import { Span } from "./lanes.js" */
+/** @import { Interval } from "./lanes.js" */
 /** @import { Viewer } from "./viewer.js" */
 
 const REACH_PIXELS = 2;
 const LEAST_GAP_PIXELS = 4;
 const LEAST_DRAG_PIXELS = 4;
 
-/** @param {MouseEvent} event @param {HTMLElement} element @param {Span} span that the element shows */
+/** @param {MouseEvent} event @param {HTMLElement} element @param {Interval} interval that the element shows */
 function timeAt(event, element, { start, end }) {
   const { left, width } = element.getBoundingClientRect();
   return start + ((end - start) * (event.clientX - left)) / width;
@@ -59,7 +59,7 @@ function rangeGesture(viewer, press) {
       viewer.repaint();
     },
     drop() {
-      if (viewer.range) viewer.showSpan(viewer.range);
+      if (viewer.range) viewer.showInterval(viewer.range);
       viewer.range = null;
     },
   };
@@ -103,7 +103,7 @@ function controlByPointer(viewer) {
   marks.addEventListener("pointerleave", () => hover(null));
   marks.addEventListener("dblclick", (event) => {
     const spot = spotUnder(viewer, event);
-    if (spot) viewer.centre(spanOf(spot));
+    if (spot) viewer.centre(intervalOf(spot));
   });
   // Until the timeline has the focus, a plain wheel scrolls the page past it.
   marks.addEventListener("wheel", (event) => {
@@ -141,7 +141,7 @@ function controlByKeyboard(viewer) {
     [["arrowright"], (event) => (event.shiftKey ? viewer.pan(0.25) : stepSelection(viewer, 1, 0))],
     [["arrowup"], () => stepSelection(viewer, 0, -1)],
     [["arrowdown"], () => stepSelection(viewer, 0, 1)],
-    [["enter"], () => viewer.selected && viewer.centre(spanOf(viewer.selected))],
+    [["enter"], () => viewer.selected && viewer.centre(intervalOf(viewer.selected))],
     [["escape"], () => viewer.leave()],
   ];
   viewer.marks.addEventListener("keydown", (event) => {

@@ -6,7 +6,7 @@
  */
 
 /**
- * @typedef {{start: number, end: number}} Span
+ * @typedef {{start: number, end: number}} Interval
  * @typedef {number | null} Measure
  * @typedef {number | null} CallNumber an index in `calls`
  * @typedef {"info" | "warning" | "critical"} Severity
@@ -52,7 +52,7 @@
  *   blocking_calls: number, waits: number, blocked_ns: number, h2d_bytes: number, d2h_bytes: number,
  *   d2d_bytes: number, mapped_bytes: number, device_ns: Measure}} Totals
  * @typedef {{name: string, kind: "range" | "test", parent: string | null, count: number, time: Spread, totals: Totals,
- *   longest: Span | null}} Scope
+ *   longest: Interval | null}} Scope
  * @typedef {{crowded: boolean, message: string | null, load: Measure, online_cpus: Measure, allowed_cpus: Measure,
  *   cpu_limit: Measure, cpu_ns: Measure, throttled_ns: Measure, waited_for_core_ns: Measure,
  *   involuntary_switches: Measure}} Machine
@@ -95,7 +95,7 @@
  *   devices: List<Device>, bandwidth: List<BandwidthGap>, commands: List<CommandGroup>,
  *   transfers: List<TransferGroup>, sites: List<Site>, kernels: List<Kernel>, buffers: List<BufferUse>,
  *   waits: List<Wait>, implicit_transfers: List<Implicit>, plots: Plot[], binning: string | null,
- *   timeline: {whole: Span, commands: Span, lanes: LaneData[], detailed: Span[], merges: string[]},
+ *   timeline: {whole: Interval, commands: Interval, lanes: LaneData[], detailed: Interval[], merges: string[]},
  *   calls: CallRow[], stacks: StackRow[], names: string[], lacks_names: boolean}} Report
  */
 
@@ -125,6 +125,6 @@ export function deviceName(report, index) {
 }
 
 /** Whether a table need name the device of each row. @param {{device: number | null}[]} rows */
-export function spansDevices(rows) {
+export function hasSeveralDevices(rows) {
   return rows.some((row) => row.device !== rows[0].device);
 }

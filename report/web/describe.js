@@ -5,12 +5,12 @@ import { stackList } from "./findings.js";
 import { callOf } from "./lanes.js";
 import { counted, showBytes, showCount, showInstant, showShare, showTime } from "./units.js";
 
-/** @import { Block, Call, Slice, Span, Spot } from "./lanes.js" */
+/** @import { Block, Call, Slice, Interval, Spot } from "./lanes.js" */
 /** @import { Fact } from "./dom.js" */
 /** @import { Description } from "./tooltip.js" */
 
-/** @param {Span} span @param {number} step what its start is rounded to */
-function spanText({ start, end }, step = (end - start) / 10) {
+/** @param {Interval} interval @param {number} step what its start is rounded to */
+function intervalText({ start, end }, step = (end - start) / 10) {
   return `${showTime(end - start)}, from ${showInstant(start, Math.max(step, 100))}`;
 }
 
@@ -27,9 +27,9 @@ function describeCall(call) {
       [call.workSize ? "Kernel" : "Object", call.subject],
       ["Size", call.workSize ? `${call.workSize} work-items` : call.bytes > 0 && showBytes(call.bytes)],
       ["Flags", call.flags],
-      [call.waits ? "Host stalled" : "In the call", spanText(host, step)],
+      [call.waits ? "Host stalled" : "In the call", intervalText(host, step)],
       ["Until it started", device && showTime(Math.max(device.start - host.start, 0))],
-      ["On the device", device ? spanText(device, step) : call.isUntimed && "not measured"],
+      ["On the device", device ? intervalText(device, step) : call.isUntimed && "not measured"],
     ],
   };
 }
@@ -43,7 +43,7 @@ function describeBlock(slice, block, onQueue) {
     title: `${counted(block.count, onQueue ? "command" : "call")}, merged`,
     colour: ACTIVITIES[activityNs.indexOf(Math.max(...activityNs))].key,
     facts: [
-      ["Span", spanText(slice)],
+      ["Interval", intervalText(slice)],
       ...activities,
       [onQueue ? "Idle" : "Stalled",
         slice.lostNs > 0 && `${showTime(slice.lostNs)} (${showShare(slice.lostNs, slice.end - slice.start)})`],
@@ -66,7 +66,7 @@ function describeHostGap(next) {
     title: next.leftOut ? "Not in this report" : "Between OpenCL calls",
     colour: "line",
     facts: [
-      ["Span", spanText({ start: next.start - next.idleBefore, end: next.start })],
+      ["Interval", intervalText({ start: next.start - next.idleBefore, end: next.start })],
       ["After", sliceName(next.previous)],
       ["Before", sliceName(next)],
       ["Left out", next.leftOut > 0 && `${showTime(next.leftOut)}, not recorded or outside the chosen scopes`],
@@ -81,7 +81,7 @@ function describeIdleQueue(next) {
     title: "Queue idle",
     colour: "idle",
     facts: [
-      ["Span", spanText({ start: next.start - next.idleBefore, end: next.start })],
+      ["Interval", intervalText({ start: next.start - next.idleBefore, end: next.start })],
       ["Nothing enqueued", next.unsent > 0 && showTime(next.unsent)],
       ["Enqueued, not started", next.idleBefore > next.unsent && showTime(next.idleBefore - next.unsent)],
       ["Ended by", next.call && sliceName(next)],
@@ -110,7 +110,7 @@ export function describeSpot(spot) {
   if (slice.scope) {
     const { name, count } = slice.scope;
     const title = count > 1 ? `${showCount(count)} × ${name}, merged` : name;
-    return { title, colour: "scope", facts: [["Span", spanText(slice)]] };
+    return { title, colour: "scope", facts: [["Interval", intervalText(slice)]] };
   }
   if (slice.block && !spot.isGap) return describeBlock(slice, slice.block, spot.row.lane.isQueue);
   return spot.row.lane.isQueue ? describeIdleQueue(slice) : describeHostGap(slice);

@@ -4,12 +4,12 @@ import { clamp } from "./units.js";
 /** @import { BlockRow, CallRow, LaneData, Report, ScopeRow, SingleRow } from "./data.js" */
 
 /**
- * @typedef {import("./data.js").Span} Span
+ * @typedef {import("./data.js").Interval} Interval
  * @typedef {{activity: number, name: string, place: string, stack: number[], subject: string, flags: string,
- *   bytes: number, workSize: string, waits: boolean, isUntimed: boolean, host: Span & {lane: number},
- *   device: (Span & {lane: number}) | null}} Call
+ *   bytes: number, workSize: string, waits: boolean, isUntimed: boolean, host: Interval & {lane: number},
+ *   device: (Interval & {lane: number}) | null}} Call
  * @typedef {{count: number, blocking: number, bytes: number, longest: string, activityNs: number[]}} Block
- * @typedef {Span & {idleBefore: number, unsent: number, leftOut: number, lostNs: number, call: Call | null,
+ * @typedef {Interval & {idleBefore: number, unsent: number, leftOut: number, lostNs: number, call: Call | null,
  *   block: Block | null, scope?: {name: string, count: number}, previous?: Slice}} Slice a call, a block of them, or
  *   a range. Of the gap before it, `unsent` is how long a queue had nothing enqueued, and `leftOut` how much of a
  *   thread's time the report leaves out
@@ -168,8 +168,8 @@ export function callOf(spot) {
   return spot.isGap ? null : spot.call ?? spot.row.slices[spot.index].call;
 }
 
-/** @param {Spot} spot @returns {Span} */
-export function spanOf(spot) {
+/** @param {Spot} spot @returns {Interval} */
+export function intervalOf(spot) {
   const slice = spot.row.slices[spot.index];
   if (spot.isGap) return { start: slice.start - slice.idleBefore, end: slice.start };
   return spot.call ? (spot.row.lane.isQueue && spot.call.device) || spot.call.host : slice;

@@ -1,16 +1,16 @@
 // Paints the timeline: its lanes, its ruler, and the map of the whole run.
 import { ACTIVITIES } from "./data.js";
-import { BAR_HEIGHT, STRIP_HEIGHT, callOf, firstFrom, spanOf, spotOfCall, stripTop } from "./lanes.js";
+import { BAR_HEIGHT, STRIP_HEIGHT, callOf, firstFrom, intervalOf, spotOfCall, stripTop } from "./lanes.js";
 import { clamp, showBytes, showCount, showInstant, showTime } from "./units.js";
 
-/** @import { Call, Lane, Row, Slice, Span, Spot } from "./lanes.js" */
+/** @import { Call, Lane, Row, Slice, Interval, Spot } from "./lanes.js" */
 
 /**
- * @typedef {object} Brush a canvas that shows a span of time
+ * @typedef {object} Brush a canvas that shows an interval of time
  * @property {CanvasRenderingContext2D} pen
  * @property {number} width
  * @property {number} height
- * @property {Span} view
+ * @property {Interval} view
  * @property {(time: number) => number} x kept near the canvas, where drawing is precise
  * @property {Record<string, string>} colours
  * @property {number | null} highlight the one activity that is not dimmed
@@ -28,7 +28,7 @@ const TICK_SPACING = 120;
 
 /**
  * Clears a canvas, and sizes it to its element.
- * @param {HTMLCanvasElement} canvas @param {Span} view @param {Record<string, string>} colours
+ * @param {HTMLCanvasElement} canvas @param {Interval} view @param {Record<string, string>} colours
  * @param {number | null} highlight @returns {Brush}
  */
 export function takeBrush(canvas, view, colours, highlight) {
@@ -63,11 +63,11 @@ function emphasis({ highlight }, activity) {
 
 /**
  * The first of the texts that fits, centred.
- * @param {Brush} brush @param {string[]} texts @param {string} colour @param {Span} span @param {number} y
+ * @param {Brush} brush @param {string[]} texts @param {string} colour @param {Interval} interval @param {number} y
  */
-function paintLabel({ pen, colours, x, width }, texts, colour, span, y) {
-  const left = Math.max(x(span.start), 0);
-  const room = Math.min(x(span.end), width) - left;
+function paintLabel({ pen, colours, x, width }, texts, colour, interval, y) {
+  const left = Math.max(x(interval.start), 0);
+  const room = Math.min(x(interval.end), width) - left;
   const text = room >= LEAST_LABELLED && texts.find((each) => pen.measureText(each).width + 8 <= room);
   if (!text) return;
   pen.fillStyle = colours[colour];
@@ -83,7 +83,7 @@ class Coverage {
     this.shares = new Float32Array(Math.ceil(brush.width / COLUMN));
   }
 
-  /** @param {number} start @param {number} end @param {number} share of that span */
+  /** @param {number} start @param {number} end @param {number} share of that interval */
   add(start, end, share) {
     const left = this.brush.x(start) / COLUMN;
     const right = Math.max(this.brush.x(end) / COLUMN, left + 1e-6);
@@ -130,15 +130,15 @@ function callLabels(call) {
   return call.bytes ? [`${kind} ${showBytes(call.bytes)}`, kind] : [kind];
 }
 
-/** @param {Brush} brush @param {Span} span @param {Call} call @param {number} top */
-function paintCall(brush, span, call, top) {
+/** @param {Brush} brush @param {Interval} interval @param {Call} call @param {number} top */
+function paintCall(brush, interval, call, top) {
   const { key } = ACTIVITIES[call.activity];
-  const left = Math.round(brush.x(span.start));
-  const width = Math.round(brush.x(span.end)) - left;
+  const left = Math.round(brush.x(interval.start));
+  const width = Math.round(brush.x(interval.end)) - left;
   paintBox(brush, key, emphasis(brush, call.activity), left, top, Math.max(width - 1, 2), BAR_HEIGHT);
   if (width < LEAST_LABELLED) return;
   const colour = emphasis(brush, call.activity) === 1 ? `on-${key}` : "faint";
-  paintLabel(brush, callLabels(call), colour, span, top + BAR_HEIGHT / 2);
+  paintLabel(brush, callLabels(call), colour, interval, top + BAR_HEIGHT / 2);
 }
 
 /** @param {Brush} brush @param {Slice} slice @param {number} count @param {number} top */
@@ -247,12 +247,13 @@ export function paintLanes(brush, lanes) {
 /** @param {Brush} brush @param {Spot} spot */
 function outlineSpot(brush, spot) {
   const { pen, x, colours } = brush;
-  const span = spanOf(spot);
+  const interval = intervalOf(spot);
   const call = callOf(spot);
-  if (call && spot.row.slices[spot.index].block) paintCall(brush, span, call, spot.row.top);
+  if (call && spot.row.slices[spot.index].block) paintCall(brush, interval, call, spot.row.top);
   pen.strokeStyle = colours.ink;
   pen.beginPath();
-  pen.roundRect(x(span.start) - 1.5, spot.row.top - 1.5, x(span.end) - x(span.start) + 3, BAR_HEIGHT + 3, 3);
+  const left = x(interval.start);
+  pen.roundRect(left - 1.5, spot.row.top - 1.5, x(interval.end) - left + 3, BAR_HEIGHT + 3, 3);
   pen.stroke();
 }
 
@@ -276,9 +277,10 @@ export function paintMark(brush, lanes, spot, weight = 1) {
   pen.fill(new Path2D(`M${toX} ${toY + 1} l-3.5 -6 h7 z`));
 }
 
-/** @param {Brush} brush @param {Span} span */
-export function paintRange(brush, span) {
-  paintBox(brush, "accent", 0.18, brush.x(span.start), 0, brush.x(span.end) - brush.x(span.start), brush.height);
+/** @param {Brush} brush @param {Interval} interval */
+export function paintRange(brush, interval) {
+  const left = brush.x(interval.start);
+  paintBox(brush, "accent", 0.18, left, 0, brush.x(interval.end) - left, brush.height);
 }
 
 /** @param {Brush} brush */
@@ -296,7 +298,7 @@ export function paintRuler(brush) {
   }
 }
 
-/** Threads above, queues below. @param {Brush} brush @param {Lane[]} lanes @param {Span[]} detailed */
+/** Threads above, queues below. @param {Brush} brush @param {Lane[]} lanes @param {Interval[]} detailed */
 export function paintMap(brush, lanes, detailed) {
   const band = (brush.height - 11) / 2;
   [false, true].forEach((isQueue, i) => {

@@ -1,5 +1,5 @@
 // Time against size on log axes, with the cost line and the size at which its two terms are equal.
-import { deviceName, spansDevices } from "./data.js";
+import { deviceName, hasSeveralDevices } from "./data.js";
 import { el, factList, fill, section, shape, swatch, tinted, withAttributes } from "./dom.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 import { clamp, counted, showBytes, showInstant, showRate, showTime } from "./units.js";
@@ -160,7 +160,7 @@ function plotCard(report, plot, viewer) {
   controlDots(chart, dots, (i) => describePoint(report, plot, points[i]), (i) => viewer.jump(points[i][4]));
   /** @param {string} value @param {string} source */
   const sourced = (value, source) => el("span", "", el("b", "", value), " ", el("span", "faint", source));
-  const device = spansDevices(report.plots) ? `, ${deviceName(report, plot.device)}` : "";
+  const device = hasSeveralDevices(report.plots) ? `, ${deviceName(report, plot.device)}` : "";
   return tinted(el("figure", "card plot",
     el("h3", "", swatch(colour), title, el("small", "", counted(plot.transfers, "transfer") + device)),
     frame,

@@ -1,5 +1,5 @@
 // Sites, kernels, buffers, waits, implicit transfers and commands.
-import { deviceName, spansDevices } from "./data.js";
+import { deviceName, hasSeveralDevices } from "./data.js";
 import { button, el, meter, section, withAttributes } from "./dom.js";
 import { numberColumn, sortableTable, textColumn } from "./table.js";
 import { showBytes, showCount, showRate, showShare, showTime } from "./units.js";
@@ -156,7 +156,7 @@ function commandsSection(report) {
   return section("commands", "Commands", "The first against the later ones, and the driver’s own phases, as medians.",
     sortableTable("Commands", commands, [
       textColumn("Command", (row) => row.kind),
-      spansDevices(commands.rows) && textColumn("Device", (row) => deviceName(report, row.device)),
+      hasSeveralDevices(commands.rows) && textColumn("Device", (row) => deviceName(report, row.device)),
       numberColumn("Count", (row) => row.count, showCount),
       numberColumn("First", (row) => row.first_ns, showTime),
       numberColumn("Later", (row) => row.steady.median_ns, showTime),

@@ -66,7 +66,7 @@ export function hotLinesSection({ hot_lines: lines, time, time_parts: parts, res
 
 /** @param {SlowMoment} moment @param {Viewer} viewer */
 function momentCard(moment, viewer) {
-  const { start, end } = viewer.spanAround(moment);
+  const { start, end } = viewer.intervalAround(moment);
   return el("div", "card moment",
     el("h3", "", showTime(moment.duration_ns), el("small", "", `usually ${showTime(moment.usual_ns)}`)),
     el("p", "", moment.message, " ", el("span", "faint", moment.meanwhile)),

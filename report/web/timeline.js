@@ -73,7 +73,7 @@ export function timelineSection(report, viewer) {
   const wholeName = report.part ? "Whole part" : "Whole run";
   const notes = [
     ...report.timeline.merges,
-    viewer.detailed.length > 0 && "Marks under the map show the spans that are kept call by call.",
+    viewer.detailed.length > 0 && "Marks under the map show the intervals that are kept call by call.",
     report.lacks_names && "There are too many names to hold them all.",
   ];
   return section("timeline", "Timeline",

@@ -1,15 +1,15 @@
-// The timeline's state: the span in view and what is selected, and the elements that show them.
+// The timeline's state: the interval in view and what is selected, and the elements that show them.
 import { copyable, narrowingCommand } from "./command.js";
 import { describeSpot, describeUndrawnSite, furtherFacts } from "./describe.js";
 import { button, el, fill, withAttributes } from "./dom.js";
-import { nearestSpot, spanOf, spotOfCall, unpackTimeline } from "./lanes.js";
+import { nearestSpot, intervalOf, spotOfCall, unpackTimeline } from "./lanes.js";
 import { PAINT_COLOURS, paintLanes, paintMap, paintMark, paintRange, paintRuler, takeBrush } from "./paint.js";
 import { resolveColours } from "./theme.js";
 import { descriptionParts, hideTooltip } from "./tooltip.js";
 import { clamp, showInstant, showTime } from "./units.js";
 
 /** @import { Placed, Report, SlowMoment } from "./data.js" */
-/** @import { Span, Spot } from "./lanes.js" */
+/** @import { Interval, Spot } from "./lanes.js" */
 
 const SHORTEST_VIEW_NS = 100;
 const NEIGHBOURS = 6;
@@ -24,7 +24,7 @@ export class Viewer {
     this.names = report.names;
     this.lanes = lanes;
     this.detailed = detailed;
-    /** @type {Span} */
+    /** @type {Interval} */
     this.whole = { start: whole.start, end: Math.max(whole.end, whole.start + SHORTEST_VIEW_NS) };
     const commandsShare = (commands.end - commands.start) / (whole.end - whole.start);
     /** Where set-up takes most of a run, the view opens on its commands. */
@@ -34,11 +34,11 @@ export class Viewer {
     this.selected = null;
     /** @type {Spot | null} */
     this.hovered = null;
-    /** @type {Span | null} being dragged out */
+    /** @type {Interval | null} being dragged out */
     this.range = null;
     /** @type {number | null} */
     this.highlight = null;
-    /** @type {{view: Span, selected: Spot | null, focus: Element | null}[]} for Back and Forward */
+    /** @type {{view: Interval, selected: Spot | null, focus: Element | null}[]} for Back and Forward */
     this.earlierViews = [];
     this.colours = resolveColours(PAINT_COLOURS);
     this.stale = { map: true, lanes: true, isScheduled: false };
@@ -81,13 +81,13 @@ export class Viewer {
     this.repaint("lanes");
   }
 
-  /** @param {Span} span */
-  showSpan({ start, end }) {
+  /** @param {Interval} interval */
+  showInterval({ start, end }) {
     this.show(start, end - start);
   }
 
   showAll() {
-    this.showSpan(this.whole);
+    this.showInterval(this.whole);
   }
 
   showCommands() {
@@ -101,7 +101,7 @@ export class Viewer {
   }
 
   focusTime() {
-    const { start, end } = this.selected ? spanOf(this.selected) : this.view;
+    const { start, end } = this.selected ? intervalOf(this.selected) : this.view;
     const middle = (start + end) / 2;
     return middle >= this.view.start && middle <= this.view.end ? middle : this.view.start + this.length / 2;
   }
@@ -111,7 +111,7 @@ export class Viewer {
     this.show(this.view.start + views * this.length, this.length);
   }
 
-  /** @param {Span} span @param {number} [length] */
+  /** @param {Interval} interval @param {number} [length] */
   centre({ start, end }, length = 1.5 * (end - start)) {
     this.show((start + end - length) / 2, length);
   }
@@ -128,9 +128,9 @@ export class Viewer {
 
   /** Selects a spot, and moves only as far as is needed to see it. @param {Spot} spot */
   reveal(spot) {
-    const span = spanOf(spot);
+    const interval = intervalOf(spot);
     this.select(spot);
-    if (span.end < this.view.start || span.start > this.view.end) this.centre(span, this.length);
+    if (interval.end < this.view.start || interval.start > this.view.end) this.centre(interval, this.length);
     this.stage.scrollTop = spot.row.top - this.stage.clientHeight / 3;
   }
 
@@ -139,10 +139,11 @@ export class Viewer {
     const call = this.calls[number];
     const spot = spotOfCall(this.lanes, call);
     const { slices } = spot.row;
-    const span = { start: call.host.start, end: Math.max(call.host.end, call.device?.end ?? 0) };
+    const interval = { start: call.host.start, end: Math.max(call.host.end, call.device?.end ?? 0) };
     const around = slices[Math.min(spot.index + NEIGHBOURS, slices.length - 1)].end -
       slices[Math.max(spot.index - NEIGHBOURS, 0)].start;
-    this.bringHere(span, clamp(around, 2 * (span.end - span.start), 2 * NEIGHBOURS * (span.end - span.start)), spot);
+    const length = interval.end - interval.start;
+    this.bringHere(interval, clamp(around, 2 * length, 2 * NEIGHBOURS * length), spot);
   }
 
   /** Its longest call, or if none is drawn, the time of its first. @param {Placed} site */
@@ -155,34 +156,34 @@ export class Viewer {
     fill(this.detail, ...descriptionParts(describeUndrawnSite(site)));
   }
 
-  /** Selects the range too, if it is drawn on its own. @param {Span} span of one visit */
-  showScope(span) {
-    const spots = this.lanes.flatMap((lane) => lane.scopeRows).map((row) => nearestSpot(row, span.end));
-    this.bringHere(span, undefined,
-      spots.find((spot) => spanOf(spot).start === span.start && spanOf(spot).end === span.end));
+  /** Selects the range too, if it is drawn on its own. @param {Interval} interval of one visit */
+  showScope(interval) {
+    const spots = this.lanes.flatMap((lane) => lane.scopeRows).map((row) => nearestSpot(row, interval.end));
+    this.bringHere(interval, undefined,
+      spots.find((spot) => intervalOf(spot).start === interval.start && intervalOf(spot).end === interval.end));
   }
 
-  /** A command's call may be long before it runs, and must be in the span too. @param {SlowMoment} moment */
-  spanAround({ start_ns: start, duration_ns: duration, example }) {
+  /** A command's call may be long before it runs, and must be in the interval too. @param {SlowMoment} moment */
+  intervalAround({ start_ns: start, duration_ns: duration, example }) {
     const called = example === null ? start : this.calls[example].host.start;
     return { start: Math.min(called, start - duration / 4), end: start + 1.25 * duration };
   }
 
   /** @param {SlowMoment} moment */
   showMoment(moment) {
-    const span = this.spanAround(moment);
+    const interval = this.intervalAround(moment);
     const spot = moment.example === null ? undefined : spotOfCall(this.lanes, this.calls[moment.example]);
-    this.bringHere(span, 1.1 * (span.end - span.start), spot);
+    this.bringHere(interval, 1.1 * (interval.end - interval.start), spot);
   }
 
   /**
    * Brings the reader here from elsewhere on the page. The browser's Back undoes it.
-   * @param {Span} span @param {number} [length] @param {Spot} [spot]
+   * @param {Interval} interval @param {number} [length] @param {Spot} [spot]
    */
-  bringHere(span, length, spot) {
+  bringHere(interval, length, spot) {
     history.replaceState(this.remember(document.activeElement), "");
     history.pushState(null, ""); // before anything moves, as this is when the browser notes the scroll
-    this.centre(span, length);
+    this.centre(interval, length);
     if (spot) this.reveal(spot);
     else this.select(null);
     history.replaceState(this.remember(this.marks), "");
@@ -201,7 +202,7 @@ export class Viewer {
   recall(state) {
     const entry = state && this.earlierViews[state.entry];
     if (!entry) return;
-    this.showSpan(entry.view);
+    this.showInterval(entry.view);
     this.select(entry.selected);
     this.paint();
     if (entry.focus instanceof HTMLElement) entry.focus.focus({ preventScroll: true });
@@ -213,9 +214,9 @@ export class Viewer {
     this.marks.blur();
   }
 
-  /** The next span that is kept call by call. */
+  /** The next interval that is kept call by call. */
   nextDetail() {
-    this.showSpan(this.detailed.find((span) => span.start > this.view.start + 1) ?? this.detailed[0]);
+    this.showInterval(this.detailed.find((interval) => interval.start > this.view.start + 1) ?? this.detailed[0]);
   }
 
   restyle() {

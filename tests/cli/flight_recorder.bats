@@ -52,7 +52,7 @@ stop_server() {
     SIM_MODE=null record_anew --keep-last 128K -- service serve 50000
     (($(trace_bytes) <= 128 * 1024))
     expect_all_named trace
-    [[ $(count_in trace '^span') == 1 ]]
+    [[ $(count_in trace '^interval') == 1 ]]
     local commands
     commands=$(count_in trace '^clEnqueue')
     ((commands > 600 && commands < 3000))
@@ -143,7 +143,7 @@ expect_heirs() {
     cltap pack trace -o sent.cltap
     (($(stat -c %s sent.cltap) < 200000))
     rm -r trace
-    (($(count_in sent.cltap '^span') >= 2))
+    (($(count_in sent.cltap '^interval') >= 2))
     expect_all_named sent.cltap
     grep -q '^clEnqueueMarker' dump.txt
     expect_report sent.cltap "any(.sites[]; .host_ns > 250e6
@@ -173,7 +173,7 @@ expect_heirs() {
     ask 5
     stop_server
     expect_outcomes '45 timed'
-    [[ $(count_in trace '^span') == 2 ]]
+    [[ $(count_in trace '^interval') == 2 ]]
     expect_all_named trace
     grep -q '^clEnqueueNDRangeKernel queue=2 kernel=2' dump.txt
     grep -q '^argument kernel=2' dump.txt
@@ -187,7 +187,7 @@ expect_heirs() {
     cltap start trace
     ask 7
     stop_server
-    [[ $(count_in trace '^span') == 2 ]]
+    [[ $(count_in trace '^interval') == 2 ]]
     expect_all_named trace
 }
 

@@ -141,9 +141,9 @@ int main(int argc, char **argv)
         return 2;
     EACH (file, trace->files) {
         memset(&known, 0, sizeof known);
-        EACH (span, file->spans)
-            printf("span %" PRIu64 " %" PRIu64 "\n", span->from_ns - file->header.start_ns,
-                   span->to_ns - file->header.start_ns);
+        EACH (interval, file->intervals)
+            printf("interval %" PRIu64 " %" PRIu64 "\n", interval->from_ns - file->header.start_ns,
+                   interval->to_ns - file->header.start_ns);
         visit(file, learn);
         visit(file, print);
     }

@@ -79,14 +79,14 @@ static void reads_every_record(void **state)
     expect_transfers(MANY, MANY, false);
 }
 
-static void walks_a_span(void **state)
+static void walks_between_two_offsets(void **state)
 {
     (void)state;
     write_process(7, 10);
     struct trace *trace = trace_open(".");
     struct trace_file *file = trace->files.items;
-    assert_int_equal(count_transfers(walk_span(file, FIRST_TRANSFER, end_of_writes(3))), 3);
-    assert_int_equal(count_transfers(walk_span(file, end_of_writes(3), end_of_writes(8))), 5);
+    assert_int_equal(count_transfers(walk_between(file, FIRST_TRANSFER, end_of_writes(3))), 3);
+    assert_int_equal(count_transfers(walk_between(file, end_of_writes(3), end_of_writes(8))), 5);
     assert_false(trace->files.items->damaged);
     trace_close(trace);
 }
@@ -421,7 +421,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(reads_every_record),
-        SCRATCH_TEST(walks_a_span),
+        SCRATCH_TEST(walks_between_two_offsets),
         SCRATCH_TEST(finds_wait_lists),
         SCRATCH_TEST(opens_more_processes_than_descriptors),
         SCRATCH_TEST(names_cause_and_fix),

@@ -54,7 +54,7 @@ export const advice = {
     await shows("#findings", /Saves\s+.* for each request/);
     await shows("#ranges tbody", /request\s+200\s/, /request › upload\s+200\s/);
     await browser.click("#ranges tbody tr:last-child button");
-    await shows(".detail", /^upload\s+Span\s+\d+ us/);
+    await shows(".detail", /^upload\s+Interval\s+\d+ us/);
     assert(await pixelsOf("scope") > 5000);
     await browser.press("ArrowUp");
     await shows(".detail", /^request/);

@@ -64,7 +64,7 @@ export const basics = {
     await shows("#tooltip", "clEnqueueWriteBuffer", writeSite, /Size\s+4 B/, /Flags\s+blocking/,
       /Host stalled\s+15\.\d us/, /On the device\s+7\d\d ns/);
     await browser.mouse("mouseMoved", await browser.pointIn(".marks", 0.49, QUEUE));
-    await shows("#tooltip", "Queue idle", /Span\s+1\d\.\d us/, "Nothing enqueued", writeSite);
+    await shows("#tooltip", "Queue idle", /Interval\s+1\d\.\d us/, "Nothing enqueued", writeSite);
     await browser.mouse("mouseMoved", await browser.pointIn("#timeline h2"));
     assert.equal(await browser.text("#tooltip"), "");
   },

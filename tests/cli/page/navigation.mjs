@@ -41,7 +41,7 @@ export const navigation = {
       await browser.press("ArrowRight");
       seen.push(await browser.text(".detail"));
     }
-    const gap = seen.findIndex((text) => /^Between OpenCL calls\s+Span\s+(9\d\d us|1\.\d\d ms)/.test(text));
+    const gap = seen.findIndex((text) => /^Between OpenCL calls\s+Interval\s+(9\d\d us|1\.\d\d ms)/.test(text));
     assert(gap >= 0, `the keys met no gap: ${seen}`);
     assert.match(seen[gap], /After\s+cl\w+ in .*vendor_habits\.c:\d+\)\s+Before\s+clEnqueueMarkerWithWaitList/);
     await browser.press(...Array(7 - gap).fill("ArrowLeft"), "Enter");
@@ -62,7 +62,7 @@ export const navigation = {
       }
     }
     assert(seen.some((text) => /^Not in this report[^]*Left out\s+50\.\d ms/.test(text)), `${seen}`);
-    assert(!seen.some((text) => /^(Between OpenCL calls|Queue idle)\s+Span\s+5\d\.\d ms/.test(text)), `${seen}`);
+    assert(!seen.some((text) => /^(Between OpenCL calls|Queue idle)\s+Interval\s+5\d\.\d ms/.test(text)), `${seen}`);
   },
 
   async site_links() {

@@ -1,4 +1,4 @@
-#include "report/trace/spans.h"
+#include "report/trace/intervals.h"
 
 #include "report/trace/records.h"
 
@@ -39,29 +39,30 @@ static int compare_switches(const void *left, const void *right)
     return a->at_ns != b->at_ns ? COMPARE(a->at_ns, b->at_ns) : COMPARE(b->is_on, a->is_on);
 }
 
-typedef ARRAY(struct held_span) span_list;
+typedef ARRAY(struct held_interval) interval_list;
 
 /* `limits` are in order, and apart. */
-static void intersect(struct trace_file *file, span_list limits)
+static void intersect(struct trace_file *file, interval_list limits)
 {
-    if (!file->is_partial && !file->spans.count)
-        *APPEND(file->spans) = (struct held_span){0, UINT64_MAX};
-    typeof(file->spans) both = {0};
-    for (size_t i = 0, j = 0; i < file->spans.count && j < limits.count;) {
-        struct held_span span = file->spans.items[i], limit = limits.items[j];
-        struct held_span common = {MAX(span.from_ns, limit.from_ns), MIN(span.to_ns, limit.to_ns)};
+    if (!file->is_partial && !file->intervals.count)
+        *APPEND(file->intervals) = (struct held_interval){0, UINT64_MAX};
+    typeof(file->intervals) both = {0};
+    for (size_t i = 0, j = 0; i < file->intervals.count && j < limits.count;) {
+        struct held_interval interval = file->intervals.items[i], limit = limits.items[j];
+        struct held_interval common = {MAX(interval.from_ns, limit.from_ns),
+                                       MIN(interval.to_ns, limit.to_ns)};
         if (common.from_ns <= common.to_ns)
             *APPEND(both) = common;
-        if (span.to_ns < limit.to_ns)
+        if (interval.to_ns < limit.to_ns)
             i++;
         else
             j++;
     }
-    free(file->spans.items);
-    file->spans = both;
+    free(file->intervals.items);
+    file->intervals = both;
 }
 
-void limit_spans_to_switches(struct trace_file *file)
+void limit_intervals_to_switches(struct trace_file *file)
 {
     bool is_excerpt = file->header.options & CLTAP_OPTION_EXCERPT;
     if (!is_excerpt && !(file->header.options & CLTAP_OPTION_PAUSED))
@@ -75,13 +76,13 @@ void limit_spans_to_switches(struct trace_file *file)
             break;
     }
     SORT(switches, compare_switches);
-    span_list on = {0};
+    interval_list on = {0};
     bool is_on = !is_excerpt;
     if (is_on)
-        *APPEND(on) = (struct held_span){0, UINT64_MAX};
+        *APPEND(on) = (struct held_interval){0, UINT64_MAX};
     EACH (change, switches) {
         if (change->is_on && !is_on)
-            *APPEND(on) = (struct held_span){change->at_ns, UINT64_MAX};
+            *APPEND(on) = (struct held_interval){change->at_ns, UINT64_MAX};
         else if (!change->is_on && is_on)
             on.items[on.count - 1].to_ns = change->at_ns;
         is_on = change->is_on;
@@ -98,35 +99,35 @@ static int compare_periods(const void *a, const void *b)
                    ((const struct cltap_period *)b)->begin_ns);
 }
 
-void set_spans_to_periods(struct trace_file *file, struct ring_periods periods)
+void set_intervals_to_periods(struct trace_file *file, struct ring_periods periods)
 {
-    struct held_span *run = NULL;
+    struct held_interval *run = NULL;
     qsort(periods.items, CLTAP_MAX_PERIODS, sizeof *periods.items, compare_periods);
     for (size_t i = 0; i < CLTAP_MAX_PERIODS; i++) {
         struct cltap_period period = periods.items[i];
         if (!period.begin_ns || period.end_ns < period.begin_ns)
             continue;
         if (!run || period.begin_ns > run->to_ns) {
-            run = APPEND(file->spans);
+            run = APPEND(file->intervals);
             run->from_ns = period.begin_ns > file->header.start_ns ? period.begin_ns : 0;
         }
         run->to_ns = MAX(run->to_ns, period.end_ns);
     }
-    file->is_partial = file->spans.count != 1 || run->from_ns || run->to_ns != UINT64_MAX;
+    file->is_partial = file->intervals.count != 1 || run->from_ns || run->to_ns != UINT64_MAX;
 }
 
-void limit_spans(struct trace_file *file, struct held_span limit)
+void limit_intervals(struct trace_file *file, struct held_interval limit)
 {
-    intersect(file, (span_list){&limit, 1});
+    intersect(file, (interval_list){&limit, 1});
 }
 
-/* The first span that ends at that time or later, or their count. */
-static size_t span_from(const struct trace_file *file, uint64_t ns)
+/* The first interval that ends at that time or later, or their count. */
+static size_t interval_from(const struct trace_file *file, uint64_t ns)
 {
-    size_t low = 0, high = file->spans.count;
+    size_t low = 0, high = file->intervals.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (file->spans.items[middle].to_ns < ns)
+        if (file->intervals.items[middle].to_ns < ns)
             low = middle + 1;
         else
             high = middle;
@@ -134,11 +135,12 @@ static size_t span_from(const struct trace_file *file, uint64_t ns)
     return low;
 }
 
-bool is_in_span(const struct trace_file *file, const struct cltap_record *record, size_t *span)
+bool is_in_interval(const struct trace_file *file, const struct cltap_record *record,
+                    size_t *interval)
 {
     uint64_t start = record_time(record), end = start;
     if (is_call_record(record))
         end = ((const struct cltap_call *)record)->end_ns ?: UINT64_MAX;
-    *span = span_from(file, start);
-    return *span < file->spans.count && end >= file->spans.items[*span].from_ns;
+    *interval = interval_from(file, start);
+    return *interval < file->intervals.count && end >= file->intervals.items[*interval].from_ns;
 }
