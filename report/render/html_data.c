@@ -264,8 +264,9 @@ static json_t *time_parts_json(const struct time_split *time)
 
 json_t *page_json(const struct report *report, const struct overview *overview)
 {
-    static const char *const kept[] = {"cltap", "complete",  "verdict", "totals",
-                                       "time",  "imbalance", "machine", "estimated_commands"};
+    static const char *const kept[] = {"cltap",     "complete", "verdict",
+                                       "totals",    "time",     "sleep",
+                                       "imbalance", "machine",  "estimated_commands"};
     struct call_list calls = call_list_open(report->model, &overview->lanes);
     struct sources from = {report, overview, &calls, report_json(report, FINDINGS_AS_LISTED)};
     json_t *page = json_pack("{s:s, s:s, s:o, s:o, s:o, s:s?}", "title", report->title, "severity",

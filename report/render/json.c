@@ -116,18 +116,16 @@ static json_t *process_json(const struct report *report, const struct process *p
                         process->host, "system", process->system, "loader", process->loader,
                         "library_version", process->library_version, "variables",
                         strings_json(process->variables.items, process->variables.count)));
-    json_object_update_new(
-        json,
-        json_pack(
-            "{s:s, s:b, s:b, s:o, s:o}", "timing",
-            process->options & CLTAP_OPTION_HOST_TIMING      ? "host"
-            : process->options & CLTAP_OPTION_SAMPLED_TIMING ? "sampled"
-                                                             : "device",
-            "stacks", process->options & CLTAP_OPTION_STACKS, "hash",
-            process->options & CLTAP_OPTION_HASH, "totals",
-            totals_json(&process->tally, process_wall_ns(process), process->dropped_records),
-            "time",
-            time_split_json(&report->summary.process_times[process - model->processes.items])));
+    json_object_update_new(json,
+                           json_pack("{s:s, s:b, s:b, s:o}", "timing",
+                                     process->options & CLTAP_OPTION_HOST_TIMING      ? "host"
+                                     : process->options & CLTAP_OPTION_SAMPLED_TIMING ? "sampled"
+                                                                                      : "device",
+                                     "stacks", process->options & CLTAP_OPTION_STACKS, "hash",
+                                     process->options & CLTAP_OPTION_HASH, "totals",
+                                     totals_json(&process->tally, process_wall_ns(process),
+                                                 process->dropped_records)));
+    add_json_time(json, &report->summary.process_times[process - model->processes.items]);
     return json;
 }
 

@@ -5,15 +5,17 @@
 #include "report/analysis/window.h"
 #include "report/model/stream.h"
 
-json_t *time_split_json(const struct time_split *split)
+void add_json_time(json_t *into, const struct time_split *split)
 {
-    json_t *json =
-        json_pack("{s:I, s:I, s:I, s:I, s:I}", "total_ns", WHOLE(split->total), "asleep_ns",
-                  WHOLE(split->asleep), "rest_ns", WHOLE(split->rest), "rests", WHOLE(split->rests),
-                  "hidden_transfers_ns", WHOLE(split->hidden_transfers));
+    json_t *time = json_pack("{s:I, s:I}", "total_ns", WHOLE(split->total), "hidden_transfers_ns",
+                             WHOLE(split->hidden_transfers));
     for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
-        json_object_set_new(json, time_part_key(part), json_integer(split->parts[part]));
-    return json;
+        json_object_set_new(time, time_part_key(part), json_integer(split->parts[part]));
+    json_object_set_new(into, "time", time);
+    /* Sleep lies within the host's code. It stays out of `time`, whose keys scripts add up. */
+    json_object_set_new(into, "sleep",
+                        json_pack("{s:I, s:I, s:I}", "total_ns", WHOLE(split->asleep), "rest_ns",
+                                  WHOLE(split->rest), "rests", WHOLE(split->rests)));
 }
 
 static json_t *spread_json(const struct spread *spread)
@@ -162,7 +164,7 @@ void add_json_tables(json_t *into, const struct report *report)
 {
     const struct model *model = report->model;
     const struct summary *summary = &report->summary;
-    json_object_set_new(into, "time", time_split_json(&summary->time));
+    add_json_time(into, &summary->time);
     ADD_LIST(into, "hot_lines", summary->hot_lines, hot_line_json(model, item));
     ADD_LIST(into, "slowest", summary->slowest, moment_json(report, item));
     ADD_LIST(into, "scopes", summary->scopes, scope_json(model, item));

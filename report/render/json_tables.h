@@ -6,7 +6,7 @@
 
 void add_json_findings(json_t *into, const struct report *report, enum finding_order order);
 void add_json_tables(json_t *into, const struct report *report);
-json_t *time_split_json(const struct time_split *split);
+void add_json_time(json_t *into, const struct time_split *split);
 json_t *totals_json(const struct tally *tally, int64_t wall_ns, uint64_t dropped_records);
 json_t *cost_json(const struct cost_line *line);
 

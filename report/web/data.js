@@ -86,7 +86,7 @@
  *
  * @typedef {{cltap: string, title: string, verdict: string, severity: Severity, complete: boolean,
  *   combined_saving: string | null, safe_saving: string | null, plans: List<Plan>, totals: Totals,
- *   time: {total_ns: number, hidden_transfers_ns: number, asleep_ns: number, rests: number},
+ *   time: {total_ns: number, hidden_transfers_ns: number}, sleep: {total_ns: number, rests: number},
  *   time_parts: {key: string, label: string, short_label: string, ns: number}[],
  *   part: string | null, rest_ns: number, hot_lines: List<HotLine>, slowest: List<SlowMoment>,
  *   scopes: List<Scope>, machine: Machine, estimated_commands: number,

@@ -23,7 +23,8 @@ function partColour(key) {
 }
 
 /** For a program that mostly rests, such as a service, shares are of its busy time. @param {Report} report */
-export function timeSplit({ time, time_parts: parts, processes, rest_ns: rest, estimated_commands: estimated }) {
+export function timeSplit(report) {
+  const { time, sleep, time_parts: parts, processes, rest_ns: rest, estimated_commands: estimated } = report;
   const total = time.total_ns - rest;
   const rows = parts.map((part) => ({ ...part, ns: part.ns - (part.key === HOST_CODE ? rest : 0) }))
     .filter(({ ns }) => ns > total / 200).map(({ key, label, ns }) => el("li", "",
@@ -32,8 +33,8 @@ export function timeSplit({ time, time_parts: parts, processes, rest_ns: rest, e
       el("b", "right", showShare(ns, total))));
   const notes = [
     estimated > 0 && `~ is an estimate: sampled timing left ${counted(estimated, "command")} untimed.`,
-    rest > 0 && `This leaves out ${showTime(rest)} asleep in ${counted(time.rests, "rest")} between jobs.`,
-    time.asleep_ns - rest > total / 200 && `The host slept for ${showTime(time.asleep_ns - rest)} of its own code.`,
+    rest > 0 && `This leaves out ${showTime(rest)} asleep in ${counted(sleep.rests, "rest")} between jobs.`,
+    sleep.total_ns - rest > total / 200 && `The host slept for ${showTime(sleep.total_ns - rest)} of its own code.`,
     time.hidden_transfers_ns > total / 200 && `Kernels hide ${showTime(time.hidden_transfers_ns)} of transfers.`,
   ].filter(Boolean);
   const whole = `${showTime(total)}${rest ? " of busy time" : ""}${processes.count > 1 ? " of all processes" : ""}`;

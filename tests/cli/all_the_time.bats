@@ -20,10 +20,16 @@ play() {
     play naps
     expect_report trace "(.verdict | test(\"^The largest cost is the host's sleep after .*rhythms.c:$STEP\")) and
         (.hot_lines[0] | .part == \"host_code_ns\" and .site.line == $STEP and .count == 200 and
-            .asleep_ns > 0.9 * .ns) and .time.rest_ns == 0"
+            .asleep_ns > 0.9 * .ns) and .sleep.rest_ns == 0"
     play works --force
     expect_report trace "(.verdict | test(\"^The largest cost is the host's own code after .*rhythms.c:$STEP\")) and
-        .time.asleep_ns == 0"
+        .sleep.total_ns == 0"
+}
+
+@test "the keys of time add up even for a program that sleeps" {
+    play service
+    expect_report trace 'all(., .processes[]; .sleep.total_ns > 0 and
+        (.time | .total_ns == (del(.total_ns, .hidden_transfers_ns) | add)))'
 }
 
 @test "with no finding, the verdict names the kernel, or compilation" {
@@ -35,7 +41,7 @@ play() {
 
 @test "a service's shares are of its busy time, and its savings are for each request" {
     play service
-    expect_report trace '.time.rest_ns > 0.99 * .totals.span_ns and (.verdict | test("sleeps for 100%")) and
+    expect_report trace '.sleep.rest_ns > 0.99 * .totals.span_ns and (.verdict | test("sleeps for 100%")) and
         (.findings[] | select(.rule == "small-transfers") | .severity == "critical" and
             .each == {name: "request", count: 200, saving_ns: (.saving_ns / 200 | floor)})'
     cltap report trace -o report.txt
