@@ -3,7 +3,7 @@
  * 1. Find the module's files (binaries.c). They must be of the build that ran.
  * 2. Look the address up: in DWARF for lines and inlined functions (lines.c), else in the symbol
  *    table for a name. A pack brings the answers that its sender got, and a run's folder those
- *    of its first report, which outlast a rebuild (site_table.c).
+ *    of its reports, which outlast a rebuild (site_table.c).
  * 3. Decide whose code each location is (ownership.c).
  *
  * Say that app+0x1a2b lies in cl::copy, inlined into upload. That gives two locations:
@@ -11,13 +11,10 @@
  */
 #include "report/symbols/symbols.h"
 
-#include "report/base/index.h"
 #include "report/base/text.h"
-#include "report/symbols/binaries.h"
 #include "report/symbols/names.h"
 #include "report/symbols/ownership.h"
-#include "report/symbols/site_table.h"
-#include "report/symbols/source.h"
+#include "report/symbols/resolver.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -25,43 +22,6 @@
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
-
-enum { MAX_NOTES = 20 };
-
-struct known_call {
-    uint64_t return_address;
-    struct resolved_call resolved;
-};
-
-struct module {
-    struct module_identity identity;
-    const char *name; /* printable */
-    bool has_looked_for_files;
-    struct module_files files;
-    const struct site_table_module *listed; /* in the trace's table */
-    ARRAY(struct known_call) calls;
-    struct location script; /* of a script's function: all but the line */
-    const char *note;
-    struct file_times source_limits;
-    bool gave_line;        /* for some call, so it needs no note... */
-    bool has_unsaved_call; /* ...unless it lost others, which were made after the table */
-};
-
-struct symbols {
-    struct pool *pool;
-    struct binaries *binaries;
-    struct symbol_options patterns; /* only own_code and library_code */
-    bool *pattern_is_used;
-    const char *unread_scripts_note;
-    bool is_pack;
-    bool has_folders;
-    struct site_table table;
-    uint64_t first_start_ns, last_start_ns; /* of the trace's processes, in Unix time */
-    struct index module_numbers, script_numbers, call_numbers;
-    ARRAY(struct module *) modules, scripts;
-    ARRAY(uint32_t) call_places;  /* by number: the call's index in its module */
-    ARRAY(struct module *) noted; /* those in which some call had no line */
-};
 
 /* A pattern that begins with "." is a path from the current folder. A last slash adds nothing. */
 static const char *clean_pattern(struct pool *pool, const char *pattern)
@@ -112,12 +72,8 @@ void symbols_close(struct symbols *symbols)
     index_free(&symbols->module_numbers);
     index_free(&symbols->call_numbers);
     index_free(&symbols->script_numbers);
-    EACH (module, symbols->modules)
-        free((*module)->calls.items);
-    EACH (script, symbols->scripts)
-        free((*script)->calls.items);
     FREE_ALL(symbols->patterns.own_code.items, symbols->patterns.library_code.items,
-             symbols->modules.items, symbols->scripts.items, symbols->call_places.items,
+             symbols->modules.items, symbols->scripts.items, symbols->calls.items,
              symbols->noted.items);
     site_table_free(&symbols->table);
     binaries_close(symbols->binaries);
@@ -132,11 +88,6 @@ int compare_identities(const void *left, const void *right)
         return COMPARE(a->build_id_size, b->build_id_size);
     int order = memcmp(a->build_id, b->build_id, a->build_id_size);
     return order ? order : strcmp(text_or(a->path, ""), text_or(b->path, ""));
-}
-
-static const char *module_build_id(struct symbols *symbols, const struct module *module)
-{
-    return build_id_text(symbols->pool, module->identity.build_id, module->identity.build_id_size);
 }
 
 /* A folder may hold runs of several builds. So where no id tells them apart, its table counts only
@@ -174,17 +125,6 @@ static void find_module_files(struct symbols *symbols, struct module *module)
     uint64_t built_ns = module->files.installed.written_ns;
     module->source_limits = (struct file_times){built_ns, MAX(built_ns, symbols->first_start_ns)};
     find_supplied_files(symbols->binaries, &module->identity, &module->files);
-}
-
-static bool is_installed(const struct module *module)
-{
-    return module->has_looked_for_files && module->files.state == MODULE_FOUND;
-}
-
-static enum module_state state_of(const struct module *module)
-{
-    bool is_listed = module->listed && !is_installed(module) && !module->has_unsaved_call;
-    return is_listed ? module->listed->state : module->files.state;
 }
 
 struct module *symbols_module(struct symbols *symbols, const struct module_identity *given)
@@ -315,63 +255,13 @@ static size_t thin_out(struct location *nest, size_t count)
     return kept;
 }
 
-static const char *describe_lack(struct symbols *symbols, const struct module *module)
-{
-    static const char *const causes[MODULE_STATE_COUNT] = {
-        [MODULE_FOUND] = "has no debug information",
-        [MODULE_MISSING] = "was not found where it ran",
-        [MODULE_REBUILT] = "has changed since the run",
-    };
-    struct pool *pool = symbols->pool;
-    enum module_state state = state_of(module);
-    const char *id = module_build_id(symbols, module);
-    const char *lack = pool_printf(pool, "%s %s, so %sits calls have no source lines", module->name,
-                                   causes[state], module->gave_line ? "some of " : "");
-    const char *again = state == MODULE_FOUND
-                            ? "build it with -g and record again"
-                            : "record again, and let the run write its report, which saves them";
-    if (!*id)
-        return pool_printf(pool, "%s: %s.", lack, again);
-    if (symbols->has_folders)
-        return pool_printf(pool,
-                           "%s, and --symbols gave no debug file with build id %s: add one, or %s.",
-                           lack, id, again);
-    if (state == MODULE_FOUND)
-        return pool_printf(pool,
-                           "%s: %s, or give --symbols a folder with a debug file of build id %s.",
-                           lack, again, id);
-    return pool_printf(pool,
-                       "%s: give --symbols a folder with the build that ran (build id %s), which "
-                       "building the same source in the same place usually gives. A run saves its "
-                       "lines in " SAVED_SITES_NAME " only when it writes its report.",
-                       lack, id);
-}
-
-void symbols_note_lack(struct symbols *symbols, struct module *module)
-{
-    if (!module->name || module->note)
-        return;
-    module->note = describe_lack(symbols, module);
-    *APPEND(symbols->noted) = module;
-}
-
-void symbols_note_unread_scripts(struct symbols *symbols, struct module *interpreter)
-{
-    if (!symbols->unread_scripts_note)
-        symbols->unread_scripts_note =
-            pool_printf(symbols->pool,
-                        "No Python frames were recorded under %s, so its calls are named after "
-                        "native code. cltap reads those of CPython 3.11 to 3.15.",
-                        interpreter->name);
-}
-
 struct resolved_call symbols_call(struct symbols *symbols, struct module *module,
                                   uint64_t return_address)
 {
     uint64_t key[] = {(uintptr_t)module, return_address};
     uint32_t number = index_add(&symbols->call_numbers, key, sizeof key);
-    if (number < symbols->call_places.count)
-        return module->calls.items[symbols->call_places.items[number]].resolved;
+    if (number < symbols->calls.count)
+        return symbols->calls.items[number].resolved;
     struct location nest[MAX_INLINE_DEPTH];
     size_t count = thin_out(nest, locate(symbols, module, return_address, nest));
     module->gave_line |= nest[0].line > 0;
@@ -380,8 +270,7 @@ struct resolved_call symbols_call(struct symbols *symbols, struct module *module
                                              symbols->pattern_is_used);
     struct resolved_call call = {obstack_copy(&symbols->pool->stack, nest, count * sizeof *nest),
                                  count};
-    *APPEND(symbols->call_places) = module->calls.count;
-    *APPEND(module->calls) = (struct known_call){return_address, call};
+    *APPEND(symbols->calls) = (struct known_call){module, return_address, call};
     return call;
 }
 
@@ -394,77 +283,4 @@ size_t symbols_resolve(struct symbols *symbols, const struct module_identity *mo
         symbols_note_lack(symbols, found);
     memcpy(locations, call.locations, call.count * sizeof *locations);
     return call.count;
-}
-
-static int compare_calls(const void *left, const void *right)
-{
-    const struct known_call *a = left, *b = right;
-    return COMPARE(a->return_address, b->return_address);
-}
-
-static void add_to_table(struct symbols *symbols, const struct module *module,
-                         struct site_table *table)
-{
-    struct site_table_module entry = {.build_id = module_build_id(symbols, module),
-                                      .path = printable_text(symbols->pool, module->identity.path),
-                                      .state = MODULE_FOUND};
-    if (!*entry.build_id) {
-        entry.from_ns = module->files.installed.placed_ns;
-        entry.until_ns = symbols->last_start_ns;
-    }
-    site_table_add_module(table, entry);
-    ARRAY(struct known_call) sorted = {0};
-    EACH (call, module->calls)
-        *APPEND(sorted) = *call;
-    SORT(sorted, compare_calls);
-    EACH (call, sorted) {
-        for (size_t i = 0; i < call->resolved.count; i++) {
-            /* --own-code and --library-code hold only for the command that they are given to. */
-            struct location location = call->resolved.locations[i];
-            location.ownership = native_ownership(module->identity.path, &location);
-            site_table_add_call(table, call->return_address, &location);
-        }
-    }
-    free(sorted.items);
-}
-
-void symbols_write_table(struct symbols *symbols, const char *earlier, FILE *out)
-{
-    struct site_table added = {0}, parsed = site_table_parse(symbols->pool, earlier);
-    EACH (module, symbols->modules)
-        if (is_installed(*module))
-            add_to_table(symbols, *module, &added);
-    site_table_write_union(out, &added, &parsed);
-    site_table_free(&added);
-    site_table_free(&parsed);
-}
-
-static const char *unused_pattern_note(const struct symbols *symbols, size_t number)
-{
-    size_t own_count = symbols->patterns.own_code.count;
-    return pool_printf(
-        symbols->pool, "--%s-code %s matches no file, module or function on any stack.",
-        number < own_count ? "own" : "library",
-        number < own_count ? symbols->patterns.own_code.items[number]
-                           : symbols->patterns.library_code.items[number - own_count]);
-}
-
-const char *symbols_note(const struct symbols *symbols, size_t index)
-{
-    if (symbols->unread_scripts_note && index-- == 0)
-        return symbols->unread_scripts_note;
-    for (size_t i = 0; i < symbols->patterns.own_code.count + symbols->patterns.library_code.count;
-         i++)
-        if (!symbols->pattern_is_used[i] && index-- == 0)
-            return unused_pattern_note(symbols, i);
-    size_t seen = 0;
-    for (size_t i = 0; i < symbols->noted.count; i++) {
-        const struct module *module = symbols->noted.items[i];
-        if ((module->gave_line && !module->has_unsaved_call) || seen++ < index)
-            continue;
-        if (index == MAX_NOTES)
-            return "More modules than these have no source lines.";
-        return index < MAX_NOTES ? module->note : NULL;
-    }
-    return NULL;
 }
