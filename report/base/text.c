@@ -44,3 +44,16 @@ size_t byte_order_mark_length(const char *text)
     static const char mark[] = "\xef\xbb\xbf";
     return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }
+
+const char *join_sentences(struct pool *pool, const char *first, const char *second)
+{
+    return first && second ? pool_printf(pool, "%s %s", first, second) : text_or(first, second);
+}
+
+const char *join_list(struct pool *pool, const char *const *texts, size_t count)
+{
+    const char *list = count ? texts[0] : NULL;
+    for (size_t i = 1; i < count; i++)
+        list = pool_printf(pool, "%s%s%s", list, i + 1 == count ? " and " : ", ", texts[i]);
+    return list;
+}

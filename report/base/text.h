@@ -1,4 +1,4 @@
-/* Text from a trace, made fit to show. */
+/* Text made fit to show. */
 #ifndef REPORT_BASE_TEXT_H
 #define REPORT_BASE_TEXT_H
 
@@ -15,6 +15,12 @@ printable_message(struct pool *pool, const char *format, va_list values);
 
 /* The length of the byte order mark that an editor may have put first. */
 size_t byte_order_mark_length(const char *text);
+
+/* Either may be NULL. */
+const char *join_sentences(struct pool *pool, const char *first, const char *second);
+
+/* "a, b and c"; NULL if there are none. */
+const char *join_list(struct pool *pool, const char *const *texts, size_t count);
 
 static inline const char *text_or(const char *text, const char *otherwise)
 {

@@ -36,12 +36,12 @@ struct outcome *add_outcome(struct verdict *verdict, struct outcome outcome)
 
 const char *list_some(struct pool *pool, const char *const *texts, size_t count)
 {
-    const char *list = texts[0];
-    for (size_t i = 1; i < MIN(count, MOST_LISTED); i++)
-        list = pool_printf(pool, "%s%s%s", list, i + 1 == count ? " and " : ", ", texts[i]);
-    return count > MOST_LISTED
-               ? pool_printf(pool, "%s and %s more", list, show_count(count - MOST_LISTED).text)
-               : list;
+    if (count <= MOST_LISTED)
+        return join_list(pool, texts, count);
+    const char *listed[MOST_LISTED + 1];
+    memcpy(listed, texts, MOST_LISTED * sizeof *texts);
+    listed[MOST_LISTED] = pool_printf(pool, "%s more", show_count(count - MOST_LISTED).text);
+    return join_list(pool, listed, COUNT_OF(listed));
 }
 
 static int largest_first(const void *left, const void *right)
@@ -194,10 +194,12 @@ const struct culprit *leading_culprit(const struct verdict *verdict,
     return lead;
 }
 
-static int most_tests_first(const void *left, const void *right)
+static int own_and_most_tests_first(const void *left, const void *right)
 {
     const struct edited_line *a = left, *b = right;
-    return COMPARE(b->culprit->is_own, a->culprit->is_own) ?: COMPARE(b->test_count, a->test_count) ?: strcmp(a->culprit->place, b->culprit->place);
+    if (a->culprit->is_own != b->culprit->is_own)
+        return COMPARE(b->culprit->is_own, a->culprit->is_own);
+    return COMPARE(b->test_count, a->test_count) ?: strcmp(a->culprit->place, b->culprit->place);
 }
 
 static void list_edited_lines(struct verdict *verdict)
@@ -224,7 +226,7 @@ static void list_edited_lines(struct verdict *verdict)
                                  show_count(line->test_count).text, plural(line->test_count),
                                  list_some(pool, names.items[i], line->test_count));
     }
-    SORT(verdict->lines, most_tests_first);
+    SORT(verdict->lines, own_and_most_tests_first);
     index_free(&places);
     free(names.items);
 }

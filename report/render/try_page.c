@@ -1,4 +1,5 @@
 /* What `cltap try` found, for people: the verdict, the times, then each change. */
+#include "report/base/text.h"
 #include "report/render/table.h"
 #include "report/render/try_formats.h"
 
@@ -46,12 +47,12 @@ static const char *prediction_words(struct pool *pool, int64_t predicted_ns)
 /* "1, 3 and 4" */
 static const char *list_numbers(struct pool *pool, change_set set)
 {
-    const char *list = "";
-    for (; set; set &= set - 1) {
-        const char *joint = !*list ? "" : set & (set - 1) ? ", " : " and ";
-        list = pool_printf(pool, "%s%s%d", list, joint, __builtin_ctz(set) + 1);
-    }
-    return list;
+    const char *numbers[MAX_TRIED_CHANGES];
+    size_t count = 0;
+    for (int i = 0; i < MAX_TRIED_CHANGES; i++)
+        if (set & 1U << i)
+            numbers[count++] = pool_printf(pool, "%d", i + 1);
+    return join_list(pool, numbers, count);
 }
 
 static const char *title_of(struct pool *pool, const struct tried_changes *changes,

@@ -106,7 +106,7 @@ const char *in_terms_of_binding(const struct search *search, const struct edit *
         for (const char *at; (at = strstr(text, terms[i].phrase));)
             text = PHRASE(search, "%.*s%s%s", (int)(at - text), text, terms[i].instead,
                           at + strlen(terms[i].phrase));
-        text = join_sentences(search, text, terms[i].remark);
+        text = join_sentences(search->model->pool, text, terms[i].remark);
     }
     if (calls_others_code(site) && !calls_only_binding(site) && site->tally.commands &&
         edit->action != ACTION_KEEP)

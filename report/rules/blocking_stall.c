@@ -197,18 +197,18 @@ static struct edit word_edit(struct search *search, const struct wait_sites *wai
         edit.text = PHRASE(search, "%s Wait once after the loop.", edit.text);
     }
     if (!is_transfer && cure != CURE_REMOVE && cure != CURE_KEEP_EVENT && purposes->needed)
-        edit.text =
-            join_sentences(search, describe_purpose(search, index, site->purpose), edit.text);
+        edit.text = join_sentences(search->model->pool,
+                                   describe_purpose(search, index, site->purpose), edit.text);
     if (site->pins)
         edit.text = PHRASE(search, "%s On this driver that pays only with pinned memory: %s",
                            edit.text, PINNING_ADVICE);
     if (cure != CURE_USE_EVENT && cure != CURE_UNBLOCK_EARLY_READS &&
         needs_flush(search->model, site))
         edit.text =
-            join_sentences(search, edit.text,
+            join_sentences(search->model->pool, edit.text,
                            is_transfer ? "Call clFlush after it." : "Call clFlush in its place.");
     if (transfer_of_dropped_event(search->model, example))
-        edit.text = join_sentences(search, edit.text,
+        edit.text = join_sentences(search->model->pool, edit.text,
                                    "The copy stays: pyopencl waits when its event is dropped, so "
                                    "keep that in a list until a later wait.");
     edit.is_watched = site->seen_untouched > 0;
@@ -279,7 +279,8 @@ static void state_assumptions(struct search *search, const struct wait_sites *wa
         const struct wait_site *site = &waits->sites[*index];
         enum cure cure = cure_at(site, finding->safety);
         if (cures[cure].assumes && !strstr(finding->assumes, cures[cure].assumes))
-            finding->assumes = join_sentences(search, finding->assumes, cures[cure].assumes);
+            finding->assumes =
+                join_sentences(search->model->pool, finding->assumes, cures[cure].assumes);
         untouched += cure ? site->seen_untouched : 0;
         if (cures[cure].is_watchable && !was_watched(search->model))
             finding->settled_by = "--watch";

@@ -76,7 +76,7 @@ static void propose_site(struct search *search, const struct state *state, uint3
                        "after its last in the same queue or by an event.";
     if (site->costs.new_pages_ns) {
         finding->assumes = join_sentences(
-            search, finding->assumes,
+            search->model->pool, finding->assumes,
             "No launch shows the kernel's time on a reused buffer, so the saving is rough.");
         finding->message =
             PHRASE(search,

@@ -81,11 +81,11 @@ static const char *join_edits(const struct search *search, const struct finding 
     const char *text = NULL;
     for (size_t i = 0; i < MIN(finding->edits.count, MOST_EDITS_IN_ADVICE); i++) {
         const struct edit *edit = &finding->edits.items[i];
-        text = join_sentences(search, text,
+        text = join_sentences(search->model->pool, text,
                               PHRASE(search, "At %s: %s", line_of(search, edit->site), edit->text));
     }
     return finding->edits.count > MOST_EDITS_IN_ADVICE
-               ? join_sentences(search, text, "The report lists the other lines.")
+               ? join_sentences(search->model->pool, text, "The report lists the other lines.")
                : text;
 }
 

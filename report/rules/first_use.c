@@ -135,7 +135,7 @@ static void propose_one_off(struct search *search, const struct site_state *site
                building_ns ? building : "", building_ns && using_ns ? ", and " : "",
                using_ns ? using : "", show_time(largest->ns).text);
     finding->advice =
-        join_sentences(search, "Warm up before you time anything.",
+        join_sentences(search->model->pool, "Warm up before you time anything.",
                        could_cache_binaries(model) && building_ns >= search->notable_ns
                            ? "To start sooner, cache the program's binary (CL_PROGRAM_BINARIES)."
                            : NULL);

@@ -168,7 +168,7 @@ static void conclude(struct search *search, void *context)
             describe_maps(search, implicit, site, &candidate->finding);
         else
             candidate->finding.message =
-                join_sentences(search, describe_creations(search, implicit),
+                join_sentences(search->model->pool, describe_creations(search, implicit),
                                advise_on_creations(search, state, implicit, candidate));
         /* A line may make buffers of both kinds, and gets one finding with a saving. */
         site->spared_ns = site->repeats = 0;

@@ -160,7 +160,7 @@ static void propose_group(struct search *search, const struct state *state,
     finding->is_upper_bound = cause == NEW_PAGES && matches->count < LEAST_IN_LOOP;
     finding->pattern = causes[cause].pattern;
     finding->message = join_sentences(
-        search,
+        search->model->pool,
         PHRASE(search, "%s ran at %s, where this device does %s (%s).",
                describe_transfers(search, matches), show_rate(group->bytes_per_ns).text,
                show_rate(group->expected_bytes_per_ns).text,
@@ -171,7 +171,7 @@ static void propose_group(struct search *search, const struct state *state,
             : causes[cause].seen);
     finding->remedy = causes[cause].remedy;
     finding->safety = SAFETY_CHECK;
-    finding->assumes = join_sentences(search, causes[cause].assumes,
+    finding->assumes = join_sentences(search->model->pool, causes[cause].assumes,
                                       cost_assumption(search, "The device's rate", group->source));
     add_edit(candidate, example->site, ACTION_REPLACE, causes[cause].edit);
     add_change(candidate, example->site, reach_usual_rate, state->groups);

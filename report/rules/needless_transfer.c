@@ -212,7 +212,7 @@ static void describe_fetch(struct search *search, struct candidate *candidate,
     finding->remedy = "map without fetching";
     finding->is_upper_bound = !is_measured;
     finding->assumes = join_sentences(
-        search, "The host overwrites the whole mapped range.",
+        search->model->pool, "The host overwrites the whole mapped range.",
         is_measured
             ? NULL
             : "On some drivers the other flag is no quicker; 'cltap calibrate' measures it.");

@@ -75,7 +75,7 @@ static void propose_site(struct search *search, const struct site_state *site)
     finding->remedy = "use pinned host memory";
     finding->safety = SAFETY_CHECK;
     finding->assumes = join_sentences(
-        search, "The data can live in that memory from the start, with no extra copy.",
+        search->model->pool, "The data can live in that memory from the start, with no extra copy.",
         cost_assumption(search, "The rate of pinned memory", source));
     add_edit(candidate, example->site, ACTION_REPLACE, "Use pinned memory: " PINNING_ADVICE);
     add_change(candidate, example->site, pin, NULL);

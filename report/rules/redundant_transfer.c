@@ -42,7 +42,7 @@ static void propose_site(struct search *search, const struct content *content, u
                               state_certainty(finding, uncertain));
     bool is_first_enough = needed == content->sites[site].first_writes;
     if (!is_only_for_its_data(search, site)) {
-        finding->assumes = join_sentences(search, finding->assumes,
+        finding->assumes = join_sentences(search->model->pool, finding->assumes,
                                           "Nothing else relies on these calls' waits or events.");
     } else if (!uncertain && is_first_enough) {
         finding->safety = SAFETY_SAFE;

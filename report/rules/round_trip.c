@@ -69,8 +69,8 @@ static void propose_site(struct search *search, const struct content *content, u
     finding->remedy = "leave the data on the device";
     finding->safety = SAFETY_CHECK;
     finding->is_upper_bound = true;
-    finding->assumes =
-        join_sentences(search, "The host has no other use for what it reads.", finding->assumes);
+    finding->assumes = join_sentences(
+        search->model->pool, "The host has no other use for what it reads.", finding->assumes);
     add_edits(search, candidate, content, is_copy ? across : NULL);
     add_paired_changes(candidate, content->reads, keep_on_device, content);
 }

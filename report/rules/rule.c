@@ -154,8 +154,3 @@ const char *cost_assumption(struct search *search, const char *what, enum cost_s
     return PHRASE(search, "%s is %s; 'cltap calibrate' measures it.", what,
                   source == COST_FITTED ? "fitted from this trace" : "assumed");
 }
-
-const char *join_sentences(const struct search *search, const char *first, const char *second)
-{
-    return first && second ? PHRASE(search, "%s %s", first, second) : text_or(first, second);
-}

@@ -14,6 +14,7 @@
 #define REPORT_RULES_RULE_H
 
 #include "report/base/index.h"
+#include "report/base/text.h"
 #include "report/base/units.h"
 #include "report/model/replay.h"
 #include "report/model/stream.h"
@@ -168,8 +169,5 @@ const char *command_noun(struct search *search, enum cltap_role role, uint64_t c
 
 /* A sentence on where a cost comes from; NULL if it is calibrated. */
 const char *cost_assumption(struct search *search, const char *what, enum cost_source source);
-
-/* Either may be NULL. */
-const char *join_sentences(const struct search *search, const char *first, const char *second);
 
 #endif

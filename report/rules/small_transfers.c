@@ -292,7 +292,7 @@ static const char *edit_text(struct search *search, const struct site_state *sit
     if (site->pattern > STRIDED || role == CLTAP_ROLE_COPY)
         return text;
     return join_sentences(
-        search, text,
+        search->model->pool, text,
         role == CLTAP_ROLE_WRITE
             ? "Make it where the last one is; if the pieces do not stay side by side in the "
               "host's memory, collect them in an array as they come."

@@ -83,7 +83,7 @@ static void propose_site(struct search *search, uint32_t index, const struct sit
     finding->remedy = "read only what the host uses";
     finding->safety = SAFETY_CHECK;
     finding->assumes = join_sentences(
-        search,
+        search->model->pool,
         "The host has as little use for the reads that were not watched, and for other inputs.",
         is_only_for_its_data(search, index) ? NULL
                                             : "Nothing else relies on these calls' waits or "

@@ -23,15 +23,12 @@ static const char *list_aspects(struct pool *pool, const bool chosen[ASPECT_COUN
 {
     static const char *const names[ASPECT_COUNT] = {
         "the exit status", "the data read from the device", "the outcome of --check"};
-    const char *list = NULL;
-    int left = chosen[ASPECT_ENDING] + chosen[ASPECT_DATA] + chosen[ASPECT_CHECK];
-    for (int aspect = 0; aspect < ASPECT_COUNT; aspect++) {
-        if (!chosen[aspect])
-            continue;
-        const char *joint = --left ? ", " : " and ";
-        list = list ? pool_printf(pool, "%s%s%s", list, joint, names[aspect]) : names[aspect];
-    }
-    return list;
+    const char *list[ASPECT_COUNT];
+    size_t count = 0;
+    for (int aspect = 0; aspect < ASPECT_COUNT; aspect++)
+        if (chosen[aspect])
+            list[count++] = names[aspect];
+    return join_list(pool, list, count);
 }
 
 /* A line can have several changes, of which each call gets one. So it is lines that are counted. */
@@ -188,12 +185,6 @@ static const char *word_shortfall(struct pool *pool, const struct experiment *ex
                        show_time(predicted).text);
 }
 
-/* Either may be NULL. */
-static const char *join(struct pool *pool, const char *first, const char *second)
-{
-    return first && second ? pool_printf(pool, "%s %s", first, second) : text_or(first, second);
-}
-
 static const char *word_change(struct pool *pool, const struct experiment *experiment,
                                const struct tried_change *change)
 {
@@ -213,7 +204,8 @@ static const char *word_change(struct pool *pool, const struct experiment *exper
     else if (change->effect.difference == SLOWER &&
              experiment->timed_set != change_bit(&experiment->changes, change))
         fate = "Kept: it loses on its own, but not with the others.";
-    return join(pool, join(pool, fate, calls), word_shortfall(pool, experiment, change));
+    return join_sentences(pool, join_sentences(pool, fate, calls),
+                          word_shortfall(pool, experiment, change));
 }
 
 static const char *word_failure(struct pool *pool, const struct experiment *experiment)
