@@ -112,9 +112,9 @@ static bool is_left_out(const struct model *model, const struct process *process
     return false;
 }
 
-static const bool *list_excused(const struct model *model, const struct process_rules *rules)
+static const bool *list_excused(const struct model *model, const struct tests_seen *seen,
+                                const struct process_rules *rules)
 {
-    const struct tests_seen *seen = list_tests(model);
     bool *excused = POOL_ARRAY(model->pool, bool, model->processes.count);
     EACH (process, model->processes)
         excused[process - model->processes.items] =
@@ -125,9 +125,9 @@ static const bool *list_excused(const struct model *model, const struct process_
 
 /* Reads the run again if some process is to be left out, so that no analysis sees it. */
 static struct model *leave_out_processes(struct gathering *gathering, struct model *model,
-                                         const char *path, struct model_options options)
+                                         const struct tests_seen *seen, const char *path,
+                                         struct model_options options)
 {
-    const struct tests_seen *seen = list_tests(model);
     EACH (process, model->processes)
         if (is_left_out(model, process, seen, &gathering->options->processes))
             *APPEND(options.left_out_files) = process->file - model->trace->files.items;
@@ -218,8 +218,10 @@ struct model *load_run(struct gathering *gathering, const char *path, const char
         ADD_FAULT(gathering->job, "%s holds no trace that can be read.", name);
         return NULL;
     }
-    gather_statuses(gathering->job, model, list_excused(model, &gathering->options->processes));
-    model = leave_out_processes(gathering, model, path, options);
+    const struct tests_seen *seen = list_tests(model);
+    gather_statuses(gathering->job, model,
+                    list_excused(model, seen, &gathering->options->processes));
+    model = leave_out_processes(gathering, model, seen, path, options);
     if (model)
         add_faults(gathering, model, name);
     else

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdint.h>
@@ -101,8 +102,7 @@ void unmap_file(const unsigned char *bytes, size_t size)
 
 const char *parent_folder(struct pool *pool, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? pool_printf(pool, "%.*s", (int)(slash - path) + (slash == path), path) : ".";
+    return dirname(pool_printf(pool, "%s", path));
 }
 
 bool make_folder(const char *path)
