@@ -88,8 +88,8 @@ struct verdict {
     ARRAY(const char *) improvements;
     ARRAY(const char *) notes;
     ARRAY(struct hint) hints;
-    const char
-        *nameless_module; /* whose lines went unblamed, as the baseline has no names for it */
+    /* Its lines went unblamed, as the baseline has no names for it. */
+    const char *nameless_module;
     struct index paths;
     ARRAY(const char *) relative_paths; /* by the number in `paths` */
 };

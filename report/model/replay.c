@@ -402,12 +402,13 @@ static void end_process(void *state, const struct process *process)
     if (process->end_call > process->first_call)
         last = MAX(last, call_at(replay->model, process->last_to_return)->end);
     int64_t tail_ns = process->end - last - blank_ns(process, last, process->end);
-    for (struct running_trial *trial = replay->trials; trial < replay->trials + replay->trial_count;
-         trial++)
+    for (size_t i = 0; i < replay->trial_count; i++) {
+        struct running_trial *trial = &replay->trials[i];
         add_process(&trial->total, process,
                     (struct extent){process->start,
                                     MAX(trial->ends[false], trial->ends[true]) + tail_ns,
                                     trial->span_start, trial->ends[true]});
+    }
 }
 
 static int64_t without_blanks(const struct process *process, int64_t time)
@@ -468,8 +469,8 @@ struct visitor replay_open(const struct model *model, struct trial *trials, size
 void replay_close(void *state)
 {
     struct replay *replay = state;
-    for (struct running_trial *trial = replay->trials; trial < replay->trials + replay->trial_count;
-         trial++) {
+    for (size_t i = 0; i < replay->trial_count; i++) {
+        struct running_trial *trial = &replay->trials[i];
         close_group(&trial->total);
         trial->total.result->unexplained_ns = trial->unexplained_ns;
     }

@@ -43,9 +43,8 @@ struct experiment {
     size_t repeats;
     struct tried_changes changes;
     struct run_result unchanged; /* the first run, which the others are compared with */
-    bool has_failed; /* its status was not the expected one, so it may have done only part of its
-                        work */
-    struct last_words errors; /* of that run, if it failed */
+    bool has_failed;             /* its status was not the expected one */
+    struct last_words errors;    /* of that run, if it failed */
 
     enum try_result result;
     bool is_unsteady[ASPECT_COUNT]; /* unchanged runs differ from each other */
